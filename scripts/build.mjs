@@ -1,0 +1,49 @@
+// Builds dist: the command, a self-contained folder per service, the exec probe and the example.
+import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
+import { build } from "esbuild";
+import { compileKernels } from "./compile-kernels.mjs";
+import { noticesFor } from "./notices.mjs";
+
+/** @type {import("esbuild").BuildOptions} */
+const common = { bundle: true, platform: "node", target: "node20", logLevel: "warning" };
+
+/**
+ * Bundles into a folder that runs wherever it is copied. Dynamic imports become files of their own,
+ * so a thread loads only the code that it runs.
+ * @param {string} outdir
+ * @param {Record<string, string>} entryPoints
+ */
+async function bundle(outdir, entryPoints) {
+  const { metafile } = await build({
+    ...common,
+    entryPoints,
+    outdir,
+    format: "esm",
+    splitting: true,
+    metafile: true,
+    minifyWhitespace: true,
+    legalComments: "none",
+    // CommonJS dependencies call require() for Node.js's own modules.
+    banner: {
+      js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
+    },
+  });
+  writeFileSync(`${outdir}/package.json`, '{ "type": "module" }\n');
+  writeFileSync(`${outdir}/THIRD-PARTY-NOTICES.txt`, noticesFor(Object.keys(metafile.inputs)));
+}
+
+rmSync("dist", { recursive: true, force: true });
+await compileKernels();
+const services = readdirSync("services/entries").map((file) => basename(file, ".ts"));
+await Promise.all([
+  ...services.map((name) => bundle(`dist/services/${name}`, { index: `services/entries/${name}.ts` })),
+  bundle("dist/cli", { dowser: "cli/dowser.ts" }),
+  bundle("dist/examples", { digits: "examples/digits/tune.ts" }),
+  existsSync("services/probe/main.ts") &&
+    build({
+      ...common,
+      entryPoints: ["services/probe/main.ts"],
+      outfile: "dist/probe/grpc_health_probe.cjs",
+    }),
+]);
