@@ -1,0 +1,112 @@
+import { minimize } from "../numerics/lbfgs.js";
+import { type Batch, drawPositions } from "../sampling/batch.js";
+import { perturb, snap } from "../sampling/neighbours.js";
+import type { Random } from "../sampling/random.js";
+import type { Point, Space } from "../space/space.js";
+import type { Acquisition } from "./acquisition.js";
+import type { Posterior } from "./posterior.js";
+
+export interface Landscape {
+  readonly space: Space;
+  readonly posterior: Posterior;
+  readonly acquisition: Acquisition;
+  /** The positions of the best trials, best first. */
+  readonly leaders: readonly Float64Array[];
+  /** The share of the full search to spend, from 0 to 1. */
+  readonly effort: number;
+  readonly useGradients: boolean;
+}
+
+interface Candidate {
+  readonly positions: Float64Array;
+  readonly score: number;
+}
+
+const RANDOM_CANDIDATES = 96;
+const LOCAL_CANDIDATES = 160;
+const STARTS = 3;
+const ROUNDS = 2;
+const NEIGHBOURS = 32;
+const CLIMB_EVALUATIONS = 15;
+/** An ordered parameter with more values than this is climbed as if it were continuous, then rounded. */
+const SMOOTH_LEVELS = 16;
+
+/** The best `count` of the positions that are not yet tried. */
+function bestUntried(
+  { space, posterior, acquisition }: Landscape,
+  batch: Batch,
+  pool: Float64Array[],
+  count: number,
+): Candidate[] {
+  const scores = posterior.scoreAll(pool, acquisition.score);
+  const best: Candidate[] = [];
+  for (let i = 0; i < pool.length; i++) {
+    const score = scores[i];
+    if (best.length === count && !(score > best[count - 1].score)) continue;
+    if (best.some((other) => other.score === score) || batch.isTried(space.pointAt(pool[i]))) continue;
+    best.push({ positions: pool[i], score });
+    best.sort((a, b) => b.score - a.score).splice(count);
+  }
+  return best;
+}
+
+/** Follows the acquisition's gradient in the parameters that are smooth enough. */
+function climb(
+  { space, posterior, acquisition }: Landscape,
+  smooth: readonly number[],
+  from: Float64Array,
+): Float64Array {
+  const positions = from.slice();
+  const { x } = minimize({
+    evaluate(moved: Float64Array, gradient: Float64Array): number {
+      for (let k = 0; k < smooth.length; k++) positions[smooth[k]] = moved[k];
+      const { mean, stdDev } = posterior.predict(positions);
+      const { byMean, byStdDev } = acquisition.slopes(mean, stdDev);
+      const slopes = posterior.gradient(byMean, byStdDev / (2 * stdDev));
+      for (let k = 0; k < smooth.length; k++) gradient[k] = -slopes[smooth[k]];
+      return -acquisition.score(mean, stdDev);
+    },
+    start: Float64Array.from(smooth, (i) => from[i]),
+    lower: new Float64Array(smooth.length),
+    upper: new Float64Array(smooth.length).fill(1),
+    maxEvaluations: CLIMB_EVALUATIONS,
+    tolerance: 1e-3,
+    firstStep: 0.05,
+  });
+  for (let k = 0; k < smooth.length; k++) positions[smooth[k]] = snap(space.parameters[smooth[k]], x[k]);
+  return positions;
+}
+
+/**
+ * An untried point of high acquisition value. It scores random points and neighbours of the best trials,
+ * then improves the best few by turns of gradient ascent and of random moves, which also change categories.
+ */
+export function maximizeAcquisition(landscape: Landscape, batch: Batch, random: Random): Point | undefined {
+  const { space, leaders, effort } = landscape;
+  const { parameters } = space;
+  const pool: Float64Array[] = [];
+  for (let i = 0; i < 2 + RANDOM_CANDIDATES * effort; i++) {
+    pool.push(drawPositions(space, random).map((position, j) => snap(parameters[j], position)));
+  }
+  for (let i = 0; i < 2 + LOCAL_CANDIDATES * effort; i++) {
+    pool.push(perturb(space, leaders[Math.floor(random.uniform() ** 2 * leaders.length)], random));
+  }
+  const starts = Math.floor(STARTS * effort);
+  const candidates = bestUntried(landscape, batch, pool, Math.max(starts, 1));
+
+  const smooth = parameters.flatMap(({ ordered, levels }, i) =>
+    landscape.useGradients && ordered && levels > SMOOTH_LEVELS ? [i] : [],
+  );
+  const refined = candidates.slice(0, starts).map((start) => {
+    let current = start;
+    for (let round = 0; round < ROUNDS; round++) {
+      const centre = smooth.length > 0 ? climb(landscape, smooth, current.positions) : current.positions;
+      const around = Array.from({ length: NEIGHBOURS - 1 }, () => perturb(space, centre, random));
+      const [next] = bestUntried(landscape, batch, [centre, ...around], 1);
+      if (next !== undefined && next.score > current.score) current = next;
+    }
+    return current;
+  });
+  const [winner] = [...refined, ...candidates].sort((a, b) => b.score - a.score);
+  return winner && space.pointAt(winner.positions);
+}

@@ -1,0 +1,15 @@
+import type { Algorithm } from "./algorithm.js";
+import { bayesianOptimization } from "./bayesianoptimization/index.js";
+import { grid } from "./grid/index.js";
+import { hyperband } from "./hyperband/index.js";
+import { random } from "./random/index.js";
+import { multivariateTpe, tpe } from "./tpe/index.js";
+
+export const algorithms: readonly Algorithm[] = [
+  random,
+  grid,
+  tpe,
+  multivariateTpe,
+  bayesianOptimization,
+  hyperband,
+];

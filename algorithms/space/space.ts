@@ -1,0 +1,86 @@
+import { InputError, quote } from "../input-error.js";
+import { limits } from "../limits.js";
+import type { NamedText } from "../settings.js";
+import { listParameter } from "./list.js";
+import type { Parameter, ParameterSpec } from "./parameter.js";
+import { rangeParameter } from "./range.js";
+
+/** One code per parameter. */
+export type Point = Float64Array;
+
+export class Space {
+  readonly parameters: readonly Parameter[];
+  readonly dimensions: number;
+  /** The number of points: exact up to 2⁵³, and Infinity if a parameter is continuous. */
+  readonly size: number;
+  private readonly indexByName: ReadonlyMap<string, number>;
+
+  constructor(parameters: readonly Parameter[]) {
+    this.parameters = parameters;
+    this.dimensions = parameters.length;
+    this.size = parameters.reduce((size, { levels }) => size * levels, 1);
+    this.indexByName = new Map(parameters.map(({ name }, index) => [name, index]));
+  }
+
+  indexOf(name: string): number | undefined {
+    return this.indexByName.get(name);
+  }
+
+  /** The point that the assignments spell, or the reason why they spell none. */
+  read(assignments: readonly NamedText[]): Point | string {
+    const point = new Float64Array(this.dimensions).fill(Number.NaN);
+    for (const { name, value } of assignments) {
+      const index = this.indexOf(name);
+      if (index === undefined) return `it assigns ${quote(name)}, which is not a parameter`;
+      if (!Number.isNaN(point[index])) return `it assigns ${quote(name)} twice`;
+      point[index] = this.parameters[index].read(value);
+      if (Number.isNaN(point[index]))
+        return `its ${quote(name)} is ${quote(value)}, which is outside the space`;
+    }
+    if (assignments.length === this.dimensions) return point;
+    return `it does not assign ${quote(this.parameters[point.findIndex(Number.isNaN)].name)}`;
+  }
+
+  write(point: Point): NamedText[] {
+    return this.parameters.map((parameter, index) => ({
+      name: parameter.name,
+      value: parameter.write(point[index]),
+    }));
+  }
+
+  pointAt(positions: ArrayLike<number>): Point {
+    const point = new Float64Array(this.dimensions);
+    for (let index = 0; index < point.length; index++)
+      point[index] = this.parameters[index].codeAt(positions[index]);
+    return point;
+  }
+
+  positionsOf(point: Point): Float64Array {
+    return point.map((code, index) => this.parameters[index].positionOf(code));
+  }
+}
+
+export function parseSpace(specs: readonly ParameterSpec[]): Space {
+  if (specs.length === 0 || specs.length > limits.parameters) {
+    throw new InputError(
+      "parameters",
+      `must have from 1 to ${limits.parameters} entries, got ${specs.length}`,
+    );
+  }
+  const entries = specs.reduce((sum, { list }) => sum + list.length, 0);
+  if (entries > limits.listEntries) {
+    throw new InputError("parameters", `may have ${limits.listEntries} list entries in all, got ${entries}`);
+  }
+  const names = new Set<string>();
+  for (const [index, { name }] of specs.entries()) {
+    const field = `parameters[${index}].name`;
+    if (name.trim() === "") throw new InputError(field, `must not be empty, got ${quote(name)}`);
+    if (names.has(name)) throw new InputError(field, `must be unique, got ${quote(name)} twice`);
+    names.add(name);
+  }
+  return new Space(
+    specs.map((spec) =>
+      spec.type === "int" || spec.type === "double" ? rangeParameter(spec) : listParameter(spec),
+    ),
+  );
+}
