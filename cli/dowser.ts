@@ -1,0 +1,28 @@
+#!/usr/bin/env node
+import { Command } from "commander";
+import manifest from "../package.json" with { type: "json" };
+import { runCommand } from "../services/runtime/command-line.js";
+
+interface Subcommand {
+  readonly summary: string;
+  load(): Promise<{ defineCommand(command: Command): void }>;
+}
+
+const subcommands: Readonly<Record<string, Subcommand>> = {
+  serve: { summary: "run one suggestion service", load: () => import("./serve.js") },
+  "katib-config": {
+    summary: "print the entries that put Dowser's images into Katib",
+    load: () => import("./katib-config.js"),
+  },
+};
+
+const program = new Command("dowser")
+  .description(manifest.description)
+  .version(manifest.version)
+  .exitOverride();
+const [first, second] = process.argv.slice(2);
+for (const [name, { summary, load }] of Object.entries(subcommands)) {
+  const command = program.command(name).description(summary);
+  if (name === (first === "help" ? second : first)) (await load()).defineCommand(command);
+}
+await runCommand(program);

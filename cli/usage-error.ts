@@ -1,0 +1,1 @@
+export { UsageError } from "../services/runtime/command-line.js";

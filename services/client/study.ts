@@ -1,0 +1,140 @@
+import { BinaryWriter } from "@bufbuild/protobuf/wire";
+import type { ExperimentSpec } from "../../algorithms/experiment.js";
+import type { NamedText } from "../../algorithms/settings.js";
+import * as wire from "../../proto/generated/katib/v1beta1.js";
+import { DIRECTIONS, DISTRIBUTIONS, PARAMETER_TYPES } from "../wire/spec.js";
+import type { Transport } from "./transport.js";
+
+export interface StudySpec extends ExperimentSpec {
+  readonly name: string;
+  readonly algorithm: string;
+}
+
+export interface SuggestedTrial {
+  readonly number: number;
+  readonly assignments: readonly NamedText[];
+}
+
+const { RUNNING, SUCCEEDED, FAILED } = wire.TrialStatus_TrialConditionType;
+const TRIALS_TAG = 18;
+/** A made-up clock, a second per trial, since some services order trials by their times. */
+const timeOf = (tick: number): string =>
+  new Date(Date.UTC(2026, 0, 1, 0, 0, tick)).toISOString().replace(".000", "");
+
+/** One experiment, as Katib's controller shows it to a service: the whole history, and the stored settings. */
+export class Study {
+  private readonly spec: StudySpec;
+  private readonly transport: Transport;
+  private readonly settings: Map<string, string>;
+  /** Each trial as a finished field of the request, so that only a changed one is encoded again. */
+  private readonly fields: Uint8Array[] = [];
+
+  constructor(spec: StudySpec, transport: Transport) {
+    this.spec = spec;
+    this.transport = transport;
+    this.settings = new Map(spec.settings.map(({ name, value }) => [name, value]));
+  }
+
+  async validate(): Promise<void> {
+    const request = wire.ValidateAlgorithmSettingsRequest.encode({ experiment: this.experiment() }).finish();
+    await this.transport("ValidateAlgorithmSettings", request);
+  }
+
+  /** The new trials count as running until `tell`. */
+  async ask(count: number): Promise<SuggestedTrial[]> {
+    return this.accept(await this.transport("GetSuggestions", this.request(count)), count);
+  }
+
+  request(count: number): Uint8Array {
+    const head = wire.GetSuggestionsRequest.encode({
+      experiment: this.experiment(),
+      trials: [],
+      requestNumber: 0,
+      currentRequestNumber: count,
+      totalRequestNumber: this.fields.length + count,
+    }).finish();
+    return Buffer.concat([head, ...this.fields]);
+  }
+
+  accept(replyBytes: Uint8Array, count: number): SuggestedTrial[] {
+    const reply = wire.GetSuggestionsReply.decode(replyBytes);
+    if (reply.parameterAssignments.length !== count) {
+      throw new Error(
+        `The service gave ${reply.parameterAssignments.length} suggestions when asked for ${count}`,
+      );
+    }
+    for (const { name, value } of reply.algorithm?.algorithmSettings ?? []) this.settings.set(name, value);
+    return reply.parameterAssignments.map(({ assignments }) => this.start(assignments));
+  }
+
+  /** Adds a running trial. */
+  start(assignments: readonly NamedText[]): SuggestedTrial {
+    const trial = { number: this.fields.length, assignments };
+    this.store(trial, RUNNING, []);
+    return trial;
+  }
+
+  /** Ends a trial. With no finite value it has failed. */
+  tell(trial: SuggestedTrial, value: number): void {
+    if (!Number.isFinite(value)) this.store(trial, FAILED, []);
+    else this.store(trial, SUCCEEDED, [{ name: this.spec.objective.metric, value: String(value) }]);
+  }
+
+  private store(
+    { number, assignments }: SuggestedTrial,
+    condition: wire.TrialStatus_TrialConditionType,
+    metrics: NamedText[],
+  ): void {
+    const trial: wire.Trial = {
+      name: `${this.spec.name}-${String(number).padStart(8, "0")}`,
+      spec: {
+        objective: this.objective(),
+        parameterAssignments: { assignments: [...assignments] },
+        labels: {},
+      },
+      status: {
+        startTime: timeOf(number),
+        completionTime: condition === RUNNING ? "" : timeOf(this.fields.length),
+        condition,
+        observation: { metrics },
+      },
+    };
+    this.fields[number] = wire.Trial.encode(trial, new BinaryWriter().uint32(TRIALS_TAG).fork())
+      .join()
+      .finish();
+  }
+
+  private objective(): wire.ObjectiveSpec {
+    const { direction, metric } = this.spec.objective;
+    const type = DIRECTIONS.indexOf(direction) as wire.ObjectiveType;
+    return { type, goal: 0, objectiveMetricName: metric, additionalMetricNames: [] };
+  }
+
+  private experiment(): wire.Experiment {
+    const { spec } = this;
+    const parameters = spec.parameters.map(({ name, type, min, max, step, list, distribution }) => ({
+      name,
+      parameterType: PARAMETER_TYPES.indexOf(type) as wire.ParameterType,
+      feasibleSpace: {
+        min,
+        max,
+        step,
+        list: [...list],
+        distribution: DISTRIBUTIONS.lastIndexOf(distribution) as wire.Distribution,
+      },
+    }));
+    const algorithmSettings = [...this.settings].map(([name, value]) => ({ name, value }));
+    return {
+      name: spec.name,
+      spec: {
+        parameterSpecs: { parameters },
+        objective: this.objective(),
+        algorithm: { algorithmName: spec.algorithm, algorithmSettings },
+        earlyStopping: undefined,
+        parallelTrialCount: spec.parallelTrials,
+        maxTrialCount: spec.maxTrials,
+        nasConfig: undefined,
+      },
+    };
+  }
+}

@@ -1,0 +1,32 @@
+import { type Command, CommanderError } from "commander";
+import type { Algorithm } from "../../algorithms/algorithm.js";
+
+/** A fault in the arguments, the environment or a file that they name. */
+export class UsageError extends Error {}
+
+/** Runs a command, and sets the exit status: 1 if the work failed, 2 for bad input. */
+export async function runCommand(command: Command): Promise<void> {
+  try {
+    await command.parseAsync();
+  } catch (error) {
+    // Commander has already printed its own errors, and its help.
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? 0 : 2;
+      return;
+    }
+    process.stderr.write(`error: ${error instanceof Error ? error.message : error}\n`);
+    process.exitCode = error instanceof UsageError ? 2 : 1;
+  }
+}
+
+export function settingsHelp({ name, summary, settings }: Algorithm): string {
+  const rows = Object.entries(settings).map(([key, setting]) => {
+    const fallback = setting.required
+      ? "; required"
+      : setting.default === undefined
+        ? ""
+        : `; default ${setting.default}`;
+    return `  ${key} (${setting.rule}${fallback})\n      ${setting.help}`;
+  });
+  return `\n${name}: ${summary}\nIts algorithmSettings:\n${rows.join("\n")}`;
+}

@@ -1,0 +1,13 @@
+import { Command } from "commander";
+import type { Algorithm } from "../../algorithms/algorithm.js";
+import { runCommand, settingsHelp } from "./command-line.js";
+import { addServeOptions, type ServeOptions } from "./options.js";
+import { serve } from "./serve.js";
+
+/** The command line of one service's own entry. */
+export async function main(algorithm: Algorithm, entry: URL): Promise<void> {
+  const command = addServeOptions(new Command(`dowser-${algorithm.name}`).exitOverride())
+    .addHelpText("after", () => settingsHelp(algorithm))
+    .action((options: ServeOptions) => serve(algorithm.name, entry, options));
+  await runCommand(command);
+}

@@ -1,0 +1,52 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import client from "prom-client";
+import type { CallContext } from "./calls.js";
+
+export interface Metrics extends Required<Pick<CallContext, "observe">> {
+  readonly port: number;
+  close(): void;
+}
+
+export interface PoolReadings {
+  waiting(): number;
+  workersLost(): number;
+}
+
+export async function serveMetrics(host: string, port: number, readings: PoolReadings): Promise<Metrics> {
+  const { register } = client;
+  client.collectDefaultMetrics();
+  const durations = new client.Histogram({
+    name: "dowser_call_duration_seconds",
+    help: "Time from a request's arrival to its answer.",
+    labelNames: ["method", "code"],
+    buckets: [0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 60],
+  });
+  new client.Gauge({
+    name: "dowser_queued_calls",
+    help: "Calls that wait for a worker.",
+    collect(): void {
+      this.set(readings.waiting());
+    },
+  });
+  new client.Counter({
+    name: "dowser_workers_lost_total",
+    help: "Workers that died, or were ended because their call was cancelled.",
+    collect(): void {
+      this.reset();
+      this.inc(readings.workersLost());
+    },
+  });
+
+  const server = createServer(async (request, response) => {
+    if (request.url?.split("?")[0] !== "/metrics") response.writeHead(404).end("Metrics are at /metrics\n");
+    else response.writeHead(200, { "content-type": register.contentType }).end(await register.metrics());
+  });
+  await once(server.listen(port, host), "listening");
+  return {
+    port: (server.address() as AddressInfo).port,
+    observe: (method, code, seconds) => durations.observe({ method, code }, seconds),
+    close: () => server.close().closeAllConnections(),
+  };
+}

@@ -1,0 +1,26 @@
+import { readFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
+
+const MOST_DEFAULT_WORKERS = 8;
+
+function readOrEmpty(path: string): string {
+  try {
+    return readFileSync(path, "utf8");
+  } catch {
+    return "";
+  }
+}
+
+/** The container's CPU quota in cores, from cgroup v2 or v1. Infinity if it has none. */
+export function cpuQuota(read: (path: string) => string = readOrEmpty): number {
+  const v1 = (file: string): string => read(`/sys/fs/cgroup/cpu/cpu.cfs_${file}_us`);
+  const [quota, period] = (read("/sys/fs/cgroup/cpu.max") || `${v1("quota")} ${v1("period")}`)
+    .trim()
+    .split(/\s+/);
+  const cores = Number(quota) / Number(period);
+  return cores > 0 ? cores : Infinity;
+}
+
+export function defaultWorkerCount(): number {
+  return Math.max(1, Math.floor(Math.min(cpuQuota(), availableParallelism(), MOST_DEFAULT_WORKERS)));
+}

@@ -1,0 +1,60 @@
+import { destination, type Logger, pino, stdTimeFunctions } from "pino";
+import type { ServeOptions } from "./options.js";
+import { WorkerPool } from "./pool.js";
+
+const MIB = 2 ** 20;
+/** Kubernetes kills a container 30 s after SIGTERM. */
+const DRAIN_MS = 25_000;
+
+function makeLogger(algorithm: string, level: string): Logger {
+  const formatters = { level: (label: string) => ({ level: label }) };
+  return pino(
+    { level, base: { algorithm }, formatters, timestamp: stdTimeFunctions.isoTime },
+    destination({ fd: 2, sync: true }),
+  );
+}
+
+function nextSignal(): Promise<NodeJS.Signals> {
+  return new Promise((resolve) => {
+    process.once("SIGTERM", resolve).once("SIGINT", resolve);
+  });
+}
+
+/** Serves until SIGTERM or SIGINT, then finishes the calls under way. `entry` is the file that workers run. */
+export async function serve(algorithm: string, entry: URL, options: ServeOptions): Promise<void> {
+  const log = makeLogger(algorithm, options.logLevel);
+  const stopSignal = nextSignal();
+  let workersLost = 0;
+  // The first worker boots while the gRPC library loads.
+  const pool = new WorkerPool({
+    entry,
+    workerData: { aliases: options.alias ?? [], cacheBytes: 64 * MIB },
+    resourceLimits: { maxYoungGenerationSizeMb: 6 },
+    size: options.workers,
+    queueLength: options.queueLength,
+    queueBytes: options.maxRequestMib * MIB,
+    onWorkerLost(reason: string): void {
+      workersLost++;
+      log.warn({ reason }, "worker ended");
+    },
+  });
+  const closers: (() => unknown)[] = [() => pool.close()];
+  try {
+    const { host, metricsPort } = options;
+    const gauges = { waiting: () => pool.waiting, workersLost: () => workersLost };
+    const metrics =
+      metricsPort === undefined
+        ? undefined
+        : await (await import("./metrics.js")).serveMetrics(host, metricsPort, gauges);
+    closers.push(() => metrics?.close());
+    const { listen } = await import("./server.js");
+    const server = await listen(options, { pool, log, observe: metrics?.observe });
+    log.info({ host, port: server.port, metricsPort: metrics?.port, workers: options.workers }, "listening");
+
+    log.info({ signal: await stopSignal }, "stopping");
+    await server.drain(DRAIN_MS);
+  } finally {
+    await Promise.all(closers.map((close) => close()));
+  }
+  log.info("stopped");
+}

@@ -1,0 +1,49 @@
+import { isIPv6 } from "node:net";
+import { logVerbosity, Server, setLogger, setLogVerbosity } from "@grpc/grpc-js";
+import { addCalls, type CallContext } from "./calls.js";
+import { credentialsFor } from "./credentials.js";
+import { addHealth } from "./health.js";
+import type { ServeOptions } from "./options.js";
+import { addReflection } from "./reflection.js";
+
+export interface Listening {
+  readonly port: number;
+  /** Takes no new calls, and gives those under way some time to end. */
+  drain(milliseconds: number): Promise<void>;
+}
+
+export async function listen(options: ServeOptions, context: CallContext): Promise<Listening> {
+  const credentials = credentialsFor(options);
+  setLogVerbosity(logVerbosity.ERROR);
+  setLogger({ error: (...parts: unknown[]) => context.log.debug(parts.join(" ")) });
+  const server = new Server({
+    "grpc.max_receive_message_length": options.maxRequestMib * 2 ** 20,
+    "grpc.enable_channelz": 0,
+    // HTTP/2's default of 64 KiB makes a long history wait for many round trips.
+    "grpc-node.flow_control_window": 2 ** 22,
+  });
+  addCalls(server, context);
+  addHealth(server);
+  addReflection(server);
+
+  const address = `${isIPv6(options.host) ? `[${options.host}]` : options.host}:${options.port}`;
+  const port = await new Promise<number>((resolve, reject) => {
+    server.bindAsync(address, credentials, (error, bound) =>
+      error ? reject(new Error(`cannot listen on ${address}: ${error.message}`)) : resolve(bound),
+    );
+  });
+  return {
+    port,
+    drain: (milliseconds) =>
+      new Promise((resolve) => {
+        const overdue = setTimeout(() => {
+          server.forceShutdown();
+          resolve();
+        }, milliseconds);
+        server.tryShutdown(() => {
+          clearTimeout(overdue);
+          resolve();
+        });
+      }),
+  };
+}

@@ -1,0 +1,67 @@
+import type { TrialReport } from "../../algorithms/history/trial.js";
+import type { NamedText } from "../../algorithms/settings.js";
+import * as alpha from "../../proto/generated/katib/v1alpha3.js";
+import * as beta from "../../proto/generated/katib/v1beta1.js";
+import type { Protocol } from "../job.js";
+
+/** One protocol's messages. Older experiments are read into the newest form. */
+export interface Codec {
+  readExperiment(bytes: Uint8Array): beta.Experiment;
+  readTrial(bytes: Uint8Array): TrialReport;
+}
+
+type Statuses = Readonly<Record<number, TrialReport["status"]>>;
+
+// Created, Running and Unknown count as running. 5 is EarlyStopped up to v0.13, and Unknown in v1alpha3.
+const ALPHA_STATUSES: Statuses = { 2: "ended", 3: "failed", 4: "failed" };
+const BETA_STATUSES: Statuses = { ...ALPHA_STATUSES, 5: "ended", 6: "ended" };
+
+function reportOf({ name, spec, status }: alpha.Trial | beta.Trial, statuses: Statuses): TrialReport {
+  return {
+    name,
+    status: statuses[status?.condition ?? 0] ?? "running",
+    objectiveMetric: spec?.objective?.objectiveMetricName ?? "",
+    assignments: spec?.parameterAssignments?.assignments ?? [],
+    metrics: status?.observation?.metrics ?? [],
+  };
+}
+
+function upgrade({ name, spec }: alpha.Experiment): beta.Experiment {
+  const parameters = (spec?.parameterSpecs?.parameters ?? []).map((parameter) => ({
+    ...parameter,
+    feasibleSpace: parameter.feasibleSpace && {
+      ...parameter.feasibleSpace,
+      distribution: beta.Distribution.UNIFORM,
+    },
+  }));
+  return {
+    name,
+    spec: spec && {
+      ...spec,
+      parameterSpecs: { parameters },
+      algorithm: spec.algorithm && { ...spec.algorithm, algorithmSettings: spec.algorithm.algorithmSetting },
+      earlyStopping: undefined,
+      nasConfig: spec.nasConfig && { graphConfig: spec.nasConfig.graphConfig, operations: undefined },
+    },
+  };
+}
+
+export const codecs: Readonly<Record<Protocol, Codec>> = {
+  v1beta1: {
+    readExperiment: (bytes) => beta.Experiment.decode(bytes),
+    readTrial: (bytes) => reportOf(beta.Trial.decode(bytes), BETA_STATUSES),
+  },
+  v1alpha3: {
+    readExperiment: (bytes) => upgrade(alpha.Experiment.decode(bytes)),
+    readTrial: (bytes) => reportOf(alpha.Trial.decode(bytes), ALPHA_STATUSES),
+  },
+};
+
+/** With no trial names, labels or rules, a reply has the same bytes in both protocols. */
+export function writeReply(points: NamedText[][], algorithmName: string, stored: NamedText[]): Uint8Array {
+  return beta.GetSuggestionsReply.encode({
+    parameterAssignments: points.map((assignments) => ({ assignments, trialName: "", labels: {} })),
+    algorithm: { algorithmName, algorithmSettings: stored },
+    earlyStoppingRules: [],
+  }).finish();
+}

@@ -1,0 +1,78 @@
+import type { Plan } from "../../algorithms/experiment.js";
+import { TrialTable } from "../../algorithms/history/table.js";
+import { readTrial, type TrialReport } from "../../algorithms/history/trial.js";
+import { quote } from "../../algorithms/input-error.js";
+import type { Codec } from "../wire/codecs.js";
+import { hashTrial, TrialIndex } from "./trial-index.js";
+
+export const MOST_TRIAL_BYTES: number = 2 ** 20;
+const SKIPPED = -1;
+
+/** One request's trials. The next request of the experiment copies the rows whose bytes have not changed. */
+export interface DecodedTrials {
+  readonly table: TrialTable;
+  readonly index: TrialIndex;
+  /** The row of the trial at each place in the request. */
+  readonly rows: Int32Array;
+}
+
+export interface TrialSource {
+  readonly bytes: Uint8Array;
+  readonly bounds: readonly number[];
+  readonly codec: Codec;
+  readonly plan: Plan;
+  /** Rows to leave free in the table. */
+  readonly spare: number;
+}
+
+/** Adds one trial to the table and gives its row, or gives the reason for skipping it. */
+function addTrial(table: TrialTable, { codec, plan }: TrialSource, bytes: Uint8Array): number | string {
+  if (bytes.length > MOST_TRIAL_BYTES)
+    return `a trial takes ${bytes.length} bytes, over the ${MOST_TRIAL_BYTES} allowed`;
+  let report: TrialReport;
+  try {
+    report = codec.readTrial(bytes);
+  } catch {
+    return "a trial's bytes cannot be decoded";
+  }
+  const trial = readTrial(plan.search.space, plan.objective, report);
+  return typeof trial === "string"
+    ? `trial ${quote(report.name)}: ${trial}`
+    : table.add(trial.point, trial.outcome);
+}
+
+export function decodeTrials(
+  source: TrialSource,
+  earlier: DecodedTrials | undefined,
+  warn: (message: string) => void,
+): DecodedTrials {
+  const { bytes, bounds } = source;
+  const { dimensions } = source.plan.search.space;
+  const count = bounds.length / 2;
+  // An assignment takes at least five bytes, so many tiny trials cannot claim a huge table.
+  const usable = Math.min(count, Math.floor(bytes.length / (5 * dimensions)));
+  const table = new TrialTable(dimensions, usable + source.spare);
+  const hashes = new Int32Array(count);
+  const rows = new Int32Array(count);
+  let skipped = 0;
+  let firstReason = "";
+  for (let place = 0; place < count; place++) {
+    const start = bounds[2 * place];
+    const end = bounds[2 * place + 1];
+    hashes[place] = hashTrial(bytes, start, end);
+    const known = earlier === undefined ? -1 : earlier.index.find(hashes[place], bytes, start, end);
+    if (earlier !== undefined && known >= 0) {
+      rows[place] =
+        earlier.rows[known] === SKIPPED ? SKIPPED : table.copy(earlier.table, earlier.rows[known]);
+      continue;
+    }
+    const row = addTrial(table, source, bytes.subarray(start, end));
+    rows[place] = typeof row === "string" ? SKIPPED : row;
+    if (typeof row === "string" && skipped++ === 0) firstReason = row;
+  }
+  if (skipped > 0)
+    warn(
+      `Skipped ${skipped} foreign or malformed ${skipped > 1 ? "trials, such as" : "trial:"} ${firstReason}`,
+    );
+  return { table, rows, index: new TrialIndex(bytes, bounds, hashes) };
+}

@@ -1,0 +1,142 @@
+import { randomInt } from "node:crypto";
+import { LRUCache } from "lru-cache";
+import type { Algorithm } from "../../algorithms/algorithm.js";
+import { checkSuggestionCount, type Plan, planExperiment } from "../../algorithms/experiment.js";
+import { History } from "../../algorithms/history/history.js";
+import { InputError, quote } from "../../algorithms/input-error.js";
+import { Batch } from "../../algorithms/sampling/batch.js";
+import type { NamedText } from "../../algorithms/settings.js";
+import type { Experiment } from "../../proto/generated/katib/v1beta1.js";
+import type { Answer, Job, WorkerOptions } from "../job.js";
+import { codecs, writeReply } from "../wire/codecs.js";
+import { type Envelope, openEnvelope } from "../wire/envelope.js";
+import { specOf } from "../wire/spec.js";
+import { type DecodedTrials, decodeTrials } from "./decode-trials.js";
+import { PENDING_SETTING, readPending, reconcilePending, writePending } from "./pending.js";
+
+interface Request {
+  readonly job: Job;
+  readonly envelope: Envelope;
+  readonly algorithmName: string;
+  readonly plan: Plan;
+  readonly pendingText: string;
+  /** All that the reading of a trial depends on. */
+  readonly cacheKey: string;
+}
+
+// Small experiments weigh more than their arrays, in objects.
+const ENTRY_OVERHEAD = 4096;
+
+function decode(job: Job): { envelope: Envelope; experiment: Experiment } {
+  try {
+    const envelope = openEnvelope(job.bytes);
+    return { envelope, experiment: codecs[job.protocol].readExperiment(envelope.experiment) };
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    throw new InputError(
+      "request",
+      `is not a ${job.protocol} ${job.method}Request: ${(error as Error).message}`,
+    );
+  }
+}
+
+/** Turns a request's bytes into the reply's. Its cache changes the time that takes, and never the reply. */
+export class Responder {
+  private readonly algorithm: Algorithm;
+  private readonly names: readonly string[];
+  private readonly cache: LRUCache<string, DecodedTrials>;
+
+  constructor(algorithm: Algorithm, { aliases, cacheBytes }: WorkerOptions) {
+    this.algorithm = algorithm;
+    this.names = [algorithm.name, `dowser-${algorithm.name}`, ...aliases];
+    this.cache = new LRUCache({
+      maxSize: cacheBytes,
+      sizeCalculation: ({ table, index, rows }, key) =>
+        table.byteLength + index.byteLength + rows.byteLength + 2 * key.length + ENTRY_OVERHEAD,
+    });
+  }
+
+  /** May keep the job's bytes, so the caller must not change them afterwards. */
+  answer(job: Job): Answer {
+    try {
+      const request = this.read(job);
+      if (job.method === "GetSuggestions") return this.suggest(request);
+      request.plan.search.checkStart?.();
+      return { code: "OK", bytes: new Uint8Array(), warnings: request.plan.warnings };
+    } catch (error) {
+      if (error instanceof InputError) return { code: "INVALID_ARGUMENT", message: error.message };
+      return { code: "INTERNAL", message: String(error), stack: (error as Error).stack };
+    }
+  }
+
+  private read(job: Job): Request {
+    const { envelope, experiment } = decode(job);
+    if (experiment.spec === undefined) throw new InputError("experiment.spec", "is required, got none");
+    const algorithmName = experiment.spec.algorithm?.algorithmName ?? "";
+    if (!this.names.includes(algorithmName.trim().toLowerCase())) {
+      const problem = `must be ${this.names.map(quote).join(" or ")} for this service, got ${quote(algorithmName)}`;
+      throw new InputError("algorithm.algorithmName", `${problem}; --alias adds a name`);
+    }
+    const given = specOf(experiment.spec);
+    const spec = { ...given, settings: given.settings.filter(({ name }) => name !== PENDING_SETTING) };
+    return {
+      job,
+      envelope,
+      algorithmName,
+      plan: planExperiment(this.algorithm, spec),
+      pendingText: given.settings.findLast(({ name }) => name === PENDING_SETTING)?.value ?? "[]",
+      cacheKey: JSON.stringify([
+        job.protocol,
+        experiment.name,
+        spec.parameters,
+        spec.objective,
+        spec.settings,
+      ]),
+    };
+  }
+
+  private suggest({ job, envelope, algorithmName, plan, pendingText, cacheKey }: Request): Answer {
+    const { search, parallelTrials } = plan;
+    const { space } = search;
+    const { count, total, trialBounds: bounds } = envelope;
+    checkSuggestionCount("currentRequestNumber", count, space.dimensions);
+
+    const earlier = this.cache.get(cacheKey);
+    const warnings = earlier ? [] : [...plan.warnings];
+    const read = readPending(space, pendingText);
+    if (read === undefined)
+      warnings.push(`Ignored the stored setting ${PENDING_SETTING}, which is not of this experiment`);
+    const pending = read ?? [];
+    const source = { bytes: job.bytes, bounds, codec: codecs[job.protocol], plan, spare: pending.length };
+    const trials = decodeTrials(source, earlier, (message) => warnings.push(message));
+    this.cache.set(cacheKey, trials);
+
+    const issued =
+      total === undefined
+        ? Math.max(bounds.length / 2, (pending.at(-1)?.number ?? -1) + 1)
+        : Math.max(total - count, trials.table.size);
+    if (issued === 0) search.checkStart?.();
+    const { history, stillPending } = reconcilePending(new History(trials.table), pending, {
+      issued,
+      parallelTrials,
+    });
+
+    const seed = plan.seed ?? String(randomInt(2 ** 31));
+    const points = search.suggest({ history, count, issued, seed });
+    const assignments = points.map((point) => space.write(point));
+
+    const check = new Batch(space, history);
+    for (const point of space.size < history.table.size + count ? points : []) check.add(point);
+    if (check.repeats > 0)
+      warnings.push(`All ${space.size} points of the space have been tried, so points now repeat`);
+
+    const added = points.map((point, i) => ({
+      number: issued + i,
+      point,
+      values: assignments[i].map(({ value }) => value),
+    }));
+    const stored: NamedText[] = [{ name: PENDING_SETTING, value: writePending([...stillPending, ...added]) }];
+    if (plan.seed === undefined) stored.unshift({ name: "random_state", value: seed });
+    return { code: "OK", bytes: writeReply(assignments, algorithmName, stored), warnings };
+  }
+}
