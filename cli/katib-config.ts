@@ -1,0 +1,183 @@
+import { readFileSync } from "node:fs";
+import { type Command, Option } from "commander";
+import { isMap, isSeq, parseDocument } from "yaml";
+import { algorithms } from "../algorithms/registry.js";
+import manifest from "../package.json" with { type: "json" };
+import { UsageError } from "./usage-error.js";
+
+interface Options {
+  readonly registry?: string;
+  readonly tag: string;
+  readonly memory: string;
+  readonly format: "yaml" | "json";
+  readonly besideStock?: boolean;
+  readonly merge?: string;
+}
+
+interface Entry {
+  readonly algorithmName: string;
+  readonly image: string;
+  readonly resources: { readonly limits: { readonly memory: string } };
+}
+
+/** `<experiment>-<algorithm>` names a Service, so it has 63 characters, of which an experiment may take 40. */
+const longestAlgorithmName = 22;
+
+/** Katib's own memory request. Kubernetes refuses a pod whose limit is below its request. */
+const requestedBytes = 10 * 2 ** 20;
+const bytesPer: Readonly<Record<string, number>> = { M: 1e6, G: 1e9, Mi: 2 ** 20, Gi: 2 ** 30 };
+
+const hostPattern = /^(?:[a-z\d]+(?:[.-]+[a-z\d]+)*|\[[\da-f:]+\])(?::\d{1,5})?$/i;
+const pathPartPattern = /^[a-z\d]+(?:(?:\.|__?|-+)[a-z\d]+)*$/;
+const tagPattern = /^\w[\w.-]{0,127}$/;
+
+/** What the "restricted" Pod Security Standard asks of a container, plus a read-only root. */
+const securityContext = {
+  runAsNonRoot: true,
+  readOnlyRootFilesystem: true,
+  allowPrivilegeEscalation: false,
+  capabilities: { drop: ["ALL"] },
+  seccompProfile: { type: "RuntimeDefault" },
+};
+
+const emptyConfig = { yaml: "apiVersion: config.kubeflow.org/v1beta1\nkind: KatibConfig\n", json: "{}" };
+
+export function defineCommand(command: Command): void {
+  command
+    .argument("[algorithms...]", "the algorithms to register (default: all)")
+    .option("--registry <registry>", "where the images were pushed, such as registry.example.org/ml")
+    .option("--tag <tag>", "the images' tag", manifest.version)
+    .option("--memory <limit>", "each service's memory limit", "512Mi")
+    .addOption(
+      new Option("--format <format>", "yaml for Katib v0.16 and later, json for earlier releases")
+        .choices(["yaml", "json"])
+        .default("yaml"),
+    )
+    .option("--beside-stock", "register as dowser-<algorithm>, leaving Katib's own services in place")
+    .option("--merge <file>", "print this existing config with the entries put in")
+    .action((names: string[], options: Options): void => {
+      checkOptions(options);
+      const entries = entriesFor(chooseAlgorithms(names), options);
+      const existing = options.merge === undefined ? emptyConfig[options.format] : readConfig(options.merge);
+      process.stdout.write(
+        options.format === "yaml" ? mergeYaml(existing, entries) : mergeJson(existing, entries),
+      );
+    });
+}
+
+function checkOptions({ registry, tag, memory }: Options): void {
+  if (registry !== undefined && !isRegistry(registry)) {
+    throw new UsageError(
+      `--registry: must be a host and an optional lower-case path, with no scheme or tag, such as registry.example.org/ml; got "${registry}"`,
+    );
+  }
+  if (!tagPattern.test(tag)) {
+    throw new UsageError(
+      `--tag: must be 1 to 128 letters, digits, "_", "." or "-", and not start with "." or "-"; got "${tag}"`,
+    );
+  }
+  const [, amount, unit = ""] = /^(\d+(?:\.\d+)?)([MG]i?)$/.exec(memory) ?? [];
+  if (!(Number(amount) * (bytesPer[unit] ?? 0) >= requestedBytes)) {
+    throw new UsageError(
+      `--memory: must be at least 10Mi, in Mi, Gi, M or G, such as 512Mi; got "${memory}"`,
+    );
+  }
+}
+
+function isRegistry(registry: string): boolean {
+  const [first = "", ...path] = registry.replace(/\/$/, "").split("/");
+  // Container tools read a first part with no dot or port as an account on their default registry.
+  const firstPattern = /[.:]/.test(first) ? hostPattern : pathPartPattern;
+  return firstPattern.test(first) && path.every((part) => pathPartPattern.test(part));
+}
+
+function chooseAlgorithms(names: readonly string[]): string[] {
+  const known = algorithms.map(({ name }): string => name);
+  const unknown = names.find((name) => !known.includes(name));
+  if (unknown !== undefined) {
+    throw new UsageError(`there is no algorithm "${unknown}"; choose from ${known.join(", ")}`);
+  }
+  return names.length === 0 ? known : [...new Set(names)];
+}
+
+function entriesFor(names: readonly string[], { registry, tag, memory, besideStock }: Options): Entry[] {
+  const prefix = registry === undefined ? "" : registry.replace(/\/?$/, "/");
+  const entries: Entry[] = [];
+  for (const name of names) {
+    const algorithmName = besideStock ? `dowser-${name}` : name;
+    if (algorithmName.length > longestAlgorithmName) {
+      process.stderr.write(
+        `${algorithmName} is left out: Katib has room for ${longestAlgorithmName} characters\n`,
+      );
+    } else {
+      entries.push({
+        algorithmName,
+        image: `${prefix}dowser-${name}:${tag}`,
+        resources: { limits: { memory } },
+      });
+    }
+  }
+  if (entries.length === 0) throw new UsageError("--beside-stock: none of these names fits Katib's limit");
+  return entries;
+}
+
+function readConfig(path: string): string {
+  try {
+    return readFileSync(path, "utf8");
+  } catch (error: unknown) {
+    throw new UsageError(`--merge: cannot read "${path}": ${error instanceof Error ? error.message : error}`);
+  }
+}
+
+/** Edits the document and not its data, so that the operator's comments and order survive. */
+function mergeYaml(existing: string, entries: readonly Entry[]): string {
+  const config = parseDocument(existing);
+  const [error] = config.errors;
+  if (error) throw new UsageError(`--merge: the file is not valid YAML: ${error.message}`);
+  if (config.get("kind") !== "KatibConfig") {
+    throw new UsageError(
+      '--merge: the file must have "kind: KatibConfig", as the key katib-config.yaml of the ConfigMap does; ' +
+        "for Katib up to v0.15, pass --format json",
+    );
+  }
+  const path = ["runtime", "suggestions"];
+  if (!config.get("runtime")) config.set("runtime", config.createNode({}));
+  if (isMap(config.get("runtime")) && !config.getIn(path)) config.setIn(path, config.createNode([]));
+  const list = config.getIn(path);
+  if (!isSeq(list)) throw new UsageError("--merge: runtime.suggestions must be a list");
+
+  const replaced = new Set<unknown>(entries.map((entry) => entry.algorithmName));
+  list.items = list.items.filter((item) => !(isMap(item) && replaced.has(item.get("algorithmName"))));
+  for (const entry of entries) list.add(config.createNode({ ...entry, securityContext }));
+  try {
+    return config.toString({ lineWidth: 0 });
+  } catch (cause: unknown) {
+    // A replaced entry may have held an anchor that another entry refers to.
+    throw new UsageError(
+      `--merge: cannot rewrite the file: ${cause instanceof Error ? cause.message : cause}`,
+    );
+  }
+}
+
+/** No securityContext here: before v0.15 an entry cannot hold one. */
+function mergeJson(existing: string, entries: readonly Entry[]): string {
+  const config = parseJsonEntries(existing);
+  for (const { algorithmName, ...entry } of entries) config[algorithmName] = entry;
+  return `${JSON.stringify(config, null, 2)}\n`;
+}
+
+function parseJsonEntries(text: string): Record<string, unknown> {
+  const rule = '--merge: with --format json, the file must hold the key "suggestion" of the ConfigMap';
+  const isObject = (value: unknown): value is Record<string, unknown> =>
+    typeof value === "object" && value !== null && !Array.isArray(value);
+  let config: unknown;
+  try {
+    config = JSON.parse(text);
+  } catch (error: unknown) {
+    throw new UsageError(`${rule}, which is JSON: ${error instanceof Error ? error.message : error}`);
+  }
+  if (!isObject(config) || !Object.values(config).every(isObject)) {
+    throw new UsageError(`${rule}: an object from algorithm name to entry`);
+  }
+  return config;
+}
