@@ -4,6 +4,7 @@ import { clamp } from "../numerics/basics.js";
 import { drawPositions, type Proposer } from "../sampling/batch.js";
 import { snap } from "../sampling/neighbours.js";
 import type { Random } from "../sampling/random.js";
+import { survivalModel } from "../sampling/survival.js";
 import type { Point, Space } from "../space/space.js";
 import { Parzen } from "./parzen.js";
 
@@ -87,6 +88,7 @@ export function tpeProposer(space: Space, history: History, options: TpeOptions)
     1,
     Math.min(10_000, CALL_BUDGET / (options.count * space.dimensions)),
   );
+  const survival = survivalModel(space, history);
   let seen = 0;
   return (batch, random) => {
     while (seen < batch.points.length) bad.add(space.positionsOf(batch.points[seen++]), 1);
@@ -95,7 +97,8 @@ export function tpeProposer(space: Space, history: History, options: TpeOptions)
     // Where most draws are repeats, drawing goes on for a while to find one that is not.
     for (let draws = 0; draws < (winner ? candidates : 4 * candidates); draws++) {
       const positions = drawCandidate(random);
-      const score = good.logDensity(positions) - bad.logDensity(positions);
+      let score = good.logDensity(positions) - bad.logDensity(positions);
+      if (survival && score > highest) score += Math.log(survival(positions));
       if (!(score > highest)) continue;
       const point = space.pointAt(positions);
       if (!batch.isTried(point)) [winner, highest] = [point, score];
