@@ -3,18 +3,14 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import client from "prom-client";
 import type { CallContext } from "./calls.js";
+import type { WorkerPool } from "./pool.js";
 
 export interface Metrics extends Required<Pick<CallContext, "observe">> {
   readonly port: number;
   close(): void;
 }
 
-export interface PoolReadings {
-  waiting(): number;
-  workersLost(): number;
-}
-
-export async function serveMetrics(host: string, port: number, readings: PoolReadings): Promise<Metrics> {
+export async function serveMetrics(host: string, port: number, pool: WorkerPool): Promise<Metrics> {
   const { register } = client;
   client.collectDefaultMetrics();
   const durations = new client.Histogram({
@@ -27,7 +23,14 @@ export async function serveMetrics(host: string, port: number, readings: PoolRea
     name: "dowser_queued_calls",
     help: "Calls that wait for a worker.",
     collect(): void {
-      this.set(readings.waiting());
+      this.set(pool.waiting);
+    },
+  });
+  new client.Gauge({
+    name: "dowser_busy_workers",
+    help: "Workers that are serving a call.",
+    collect(): void {
+      this.set(pool.busy);
     },
   });
   new client.Counter({
@@ -35,7 +38,7 @@ export async function serveMetrics(host: string, port: number, readings: PoolRea
     help: "Workers that died, or were ended because their call was cancelled.",
     collect(): void {
       this.reset();
-      this.inc(readings.workersLost());
+      this.inc(pool.lost);
     },
   });
 

@@ -43,8 +43,15 @@ export class WorkerPool {
     this.addSeat();
   }
 
+  /** How many workers have died, or were ended because their call was cancelled. */
+  lost = 0;
+
   get waiting(): number {
     return this.queue.length;
+  }
+
+  get busy(): number {
+    return [...this.seats].filter(({ task }) => task).length;
   }
 
   /** Takes over the job's bytes. Calls `finish` at most once, and returns a function that cancels. */
@@ -112,6 +119,7 @@ export class WorkerPool {
     seat.worker.on("exit", () => {
       if (!this.seats.delete(seat)) return;
       const reason = failure?.message ?? (seat.eviction ? "its call was cancelled" : "it was stopped");
+      this.lost++;
       this.options.onWorkerLost(reason);
       const code = failure?.code === "ERR_WORKER_OUT_OF_MEMORY" ? "RESOURCE_EXHAUSTED" : "UNAVAILABLE";
       this.release(seat, { code, message: `The worker serving this call ended: ${reason}` });

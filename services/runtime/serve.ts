@@ -1,4 +1,5 @@
 import { destination, type Logger, pino, stdTimeFunctions } from "pino";
+import { usableHost } from "./host.js";
 import type { ServeOptions } from "./options.js";
 import { WorkerPool } from "./pool.js";
 
@@ -24,7 +25,6 @@ function nextSignal(): Promise<NodeJS.Signals> {
 export async function serve(algorithm: string, entry: URL, options: ServeOptions): Promise<void> {
   const log = makeLogger(algorithm, options.logLevel);
   const stopSignal = nextSignal();
-  let workersLost = 0;
   // The first worker boots while the gRPC library loads.
   const pool = new WorkerPool({
     entry,
@@ -33,22 +33,19 @@ export async function serve(algorithm: string, entry: URL, options: ServeOptions
     size: options.workers,
     queueLength: options.queueLength,
     queueBytes: options.maxRequestMib * MIB,
-    onWorkerLost(reason: string): void {
-      workersLost++;
-      log.warn({ reason }, "worker ended");
-    },
+    onWorkerLost: (reason) => log.warn({ reason }, "worker ended"),
   });
   const closers: (() => unknown)[] = [() => pool.close()];
   try {
-    const { host, metricsPort } = options;
-    const gauges = { waiting: () => pool.waiting, workersLost: () => workersLost };
+    const host = await usableHost(options.host);
+    const { metricsPort } = options;
     const metrics =
       metricsPort === undefined
         ? undefined
-        : await (await import("./metrics.js")).serveMetrics(host, metricsPort, gauges);
+        : await (await import("./metrics.js")).serveMetrics(host, metricsPort, pool);
     closers.push(() => metrics?.close());
     const { listen } = await import("./server.js");
-    const server = await listen(options, { pool, log, observe: metrics?.observe });
+    const server = await listen({ ...options, host }, { pool, log, observe: metrics?.observe });
     log.info({ host, port: server.port, metricsPort: metrics?.port, workers: options.workers }, "listening");
 
     log.info({ signal: await stopSignal }, "stopping");
