@@ -1,5 +1,5 @@
 // Builds dist: the command, a self-contained folder per service, the exec probe and the example.
-import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { build } from "esbuild";
 import { compileKernels } from "./compile-kernels.mjs";
@@ -40,10 +40,10 @@ await Promise.all([
   ...services.map((name) => bundle(`dist/services/${name}`, { index: `services/entries/${name}.ts` })),
   bundle("dist/cli", { dowser: "cli/dowser.ts" }),
   bundle("dist/examples", { digits: "examples/digits/tune.ts" }),
-  existsSync("services/probe/main.ts") &&
-    build({
-      ...common,
-      entryPoints: ["services/probe/main.ts"],
-      outfile: "dist/probe/grpc_health_probe.cjs",
-    }),
+
+  build({
+    ...common,
+    entryPoints: ["services/probe/main.ts"],
+    outfile: "dist/probe/grpc_health_probe.cjs",
+  }),
 ]);
