@@ -17,6 +17,8 @@ export interface Ask {
   readonly count: number;
   /** How many suggestions came before this call, which is also the number of its first one. */
   readonly issued: number;
+  /** How many suggestions `maxTrialCount` still allows, this call's included. Infinity if there is no limit. */
+  readonly remaining: number;
   readonly seed: string;
 }
 
@@ -33,6 +35,8 @@ type SeededTable = SettingsTable & { readonly random_state: typeof randomState }
 
 export interface Algorithm<Table extends SeededTable = SeededTable> extends SettingsOwner<Table> {
   readonly summary: string;
+  /** Set where the stock service ignores them, so that existing files may hold one that does not fit its range. */
+  readonly ignoresDistributions?: boolean;
   /** Throws an InputError for a problem that the algorithm cannot serve. */
   plan(problem: Problem<SettingsOf<Table>>): Search;
 }

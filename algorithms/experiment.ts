@@ -22,6 +22,8 @@ export interface ExperimentSpec {
 export interface Plan {
   readonly search: Search;
   readonly objective: Objective;
+  /** Infinity when there is no limit. */
+  readonly maxTrials: number;
   readonly parallelTrials: number;
   readonly seed: string | undefined;
   readonly warnings: readonly string[];
@@ -47,7 +49,11 @@ export function planExperiment(algorithm: Algorithm, spec: ExperimentSpec): Plan
   const warnings: string[] = [];
   const warn = (message: string): void => void warnings.push(message);
   const settings = parseSettings(algorithm, spec.settings, warn);
-  const space = parseSpace(spec.parameters);
+  const space = parseSpace(
+    algorithm.ignoresDistributions
+      ? spec.parameters.map((parameter) => ({ ...parameter, distribution: "uniform" }))
+      : spec.parameters,
+  );
   if (objective.metric.trim() === "") {
     throw new InputError(
       "objective.objectiveMetricName",
@@ -59,12 +65,7 @@ export function planExperiment(algorithm: Algorithm, spec: ExperimentSpec): Plan
   // Katib's first call asks for this many, and it would retry a refusal for ever.
   checkSuggestionCount("parallelTrialCount", spec.parallelTrials, space.dimensions);
   const parallelTrials = spec.parallelTrials || 1;
-  const search = algorithm.plan({
-    space,
-    settings,
-    maxTrials: spec.maxTrials || Infinity,
-    parallelTrials,
-    warn,
-  });
-  return { search, objective, parallelTrials, seed: settings.random_state, warnings };
+  const maxTrials = spec.maxTrials || Infinity;
+  const search = algorithm.plan({ space, settings, maxTrials, parallelTrials, warn });
+  return { search, objective, maxTrials, parallelTrials, seed: settings.random_state, warnings };
 }

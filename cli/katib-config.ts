@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs";
 import { type Command, Option } from "commander";
-import { isMap, isSeq, parseDocument } from "yaml";
 import { algorithms } from "../algorithms/registry.js";
+import { decodeText } from "../algorithms/text-file.js";
 import manifest from "../package.json" with { type: "json" };
+import { bytesOf, type Entry, mergeJson, mergeYaml } from "./katib-merge.js";
 import { UsageError } from "./usage-error.js";
 
 interface Options {
@@ -14,31 +15,15 @@ interface Options {
   readonly merge?: string;
 }
 
-interface Entry {
-  readonly algorithmName: string;
-  readonly image: string;
-  readonly resources: { readonly limits: { readonly memory: string } };
-}
-
 /** `<experiment>-<algorithm>` names a Service, so it has 63 characters, of which an experiment may take 40. */
 const longestAlgorithmName = 22;
 
 /** Katib's own memory request. Kubernetes refuses a pod whose limit is below its request. */
 const requestedBytes = 10 * 2 ** 20;
-const bytesPer: Readonly<Record<string, number>> = { M: 1e6, G: 1e9, Mi: 2 ** 20, Gi: 2 ** 30 };
 
 const hostPattern = /^(?:[a-z\d]+(?:[.-]+[a-z\d]+)*|\[[\da-f:]+\])(?::\d{1,5})?$/i;
 const pathPartPattern = /^[a-z\d]+(?:(?:\.|__?|-+)[a-z\d]+)*$/;
 const tagPattern = /^\w[\w.-]{0,127}$/;
-
-/** What the "restricted" Pod Security Standard asks of a container, plus a read-only root. */
-const securityContext = {
-  runAsNonRoot: true,
-  readOnlyRootFilesystem: true,
-  allowPrivilegeEscalation: false,
-  capabilities: { drop: ["ALL"] },
-  seccompProfile: { type: "RuntimeDefault" },
-};
 
 const emptyConfig = { yaml: "apiVersion: config.kubeflow.org/v1beta1\nkind: KatibConfig\n", json: "{}" };
 
@@ -76,8 +61,7 @@ function checkOptions({ registry, tag, memory }: Options): void {
       `--tag: must be 1 to 128 letters, digits, "_", "." or "-", and not start with "." or "-"; got "${tag}"`,
     );
   }
-  const [, amount, unit = ""] = /^(\d+(?:\.\d+)?)([MG]i?)$/.exec(memory) ?? [];
-  if (!(Number(amount) * (bytesPer[unit] ?? 0) >= requestedBytes)) {
+  if (!(bytesOf(memory) >= requestedBytes)) {
     throw new UsageError(
       `--memory: must be at least 10Mi, in Mi, Gi, M or G, such as 512Mi; got "${memory}"`,
     );
@@ -123,61 +107,8 @@ function entriesFor(names: readonly string[], { registry, tag, memory, besideSto
 
 function readConfig(path: string): string {
   try {
-    return readFileSync(path, "utf8");
+    return decodeText(readFileSync(path));
   } catch (error: unknown) {
     throw new UsageError(`--merge: cannot read "${path}": ${error instanceof Error ? error.message : error}`);
   }
-}
-
-/** Edits the document and not its data, so that the operator's comments and order survive. */
-function mergeYaml(existing: string, entries: readonly Entry[]): string {
-  const config = parseDocument(existing);
-  const [error] = config.errors;
-  if (error) throw new UsageError(`--merge: the file is not valid YAML: ${error.message}`);
-  if (config.get("kind") !== "KatibConfig") {
-    throw new UsageError(
-      '--merge: the file must have "kind: KatibConfig", as the key katib-config.yaml of the ConfigMap does; ' +
-        "for Katib up to v0.15, pass --format json",
-    );
-  }
-  const path = ["runtime", "suggestions"];
-  if (!config.get("runtime")) config.set("runtime", config.createNode({}));
-  if (isMap(config.get("runtime")) && !config.getIn(path)) config.setIn(path, config.createNode([]));
-  const list = config.getIn(path);
-  if (!isSeq(list)) throw new UsageError("--merge: runtime.suggestions must be a list");
-
-  const replaced = new Set<unknown>(entries.map((entry) => entry.algorithmName));
-  list.items = list.items.filter((item) => !(isMap(item) && replaced.has(item.get("algorithmName"))));
-  for (const entry of entries) list.add(config.createNode({ ...entry, securityContext }));
-  try {
-    return config.toString({ lineWidth: 0 });
-  } catch (cause: unknown) {
-    // A replaced entry may have held an anchor that another entry refers to.
-    throw new UsageError(
-      `--merge: cannot rewrite the file: ${cause instanceof Error ? cause.message : cause}`,
-    );
-  }
-}
-
-/** No securityContext here: before v0.15 an entry cannot hold one. */
-function mergeJson(existing: string, entries: readonly Entry[]): string {
-  const config = parseJsonEntries(existing);
-  for (const { algorithmName, ...entry } of entries) config[algorithmName] = entry;
-  return `${JSON.stringify(config, null, 2)}\n`;
-}
-
-function parseJsonEntries(text: string): Record<string, unknown> {
-  const rule = '--merge: with --format json, the file must hold the key "suggestion" of the ConfigMap';
-  const isObject = (value: unknown): value is Record<string, unknown> =>
-    typeof value === "object" && value !== null && !Array.isArray(value);
-  let config: unknown;
-  try {
-    config = JSON.parse(text);
-  } catch (error: unknown) {
-    throw new UsageError(`${rule}, which is JSON: ${error instanceof Error ? error.message : error}`);
-  }
-  if (!isObject(config) || !Object.values(config).every(isObject)) {
-    throw new UsageError(`${rule}: an object from algorithm name to entry`);
-  }
-  return config;
 }

@@ -21,6 +21,7 @@ export const grid = defineAlgorithm({
   name: "grid",
   summary:
     "Every combination of values once, in a shuffled order, so that a grid cut short is still a fair sample.",
+  ignoresDistributions: true,
   settings: { random_state: { ...randomState, default: "0", help: "Seed of the order." } },
   plan({ space, maxTrials }): Search {
     const continuous = space.parameters.find(({ levels }) => levels === Infinity);

@@ -35,21 +35,22 @@ function valueAtMost(resource: Parameter, budget: number): string {
 
 /** The rungs' budgets as text, smallest first. docs/algorithms.md gives the rules. */
 export function ladderOf(resource: Parameter, largest: number, eta: number): string[] {
-  const top = resource.ordered ? resource.read(String(largest)) : Number.NaN;
-  const isOwnValue = resource.levels === Infinity ? !Number.isNaN(top) : Number.isInteger(top);
-  const smallest = isOwnValue ? Number(resource.write(resource.codeAt(0))) : largest;
-  if (smallest < largest) {
+  const valueAt = (position: number): number => Number(resource.write(resource.codeAt(position)));
+  const smallest = valueAt(0);
+  if (resource.ordered && smallest < largest && largest <= valueAt(1)) {
+    const top = resource.levels === Infinity ? resource.write(largest) : valueAtMost(resource, largest);
     // A budget of 1 or less is a share, such as of the data set. Otherwise budgets start at 1, as in Katib.
-    const least = largest <= 1 && smallest > 0 ? smallest : Math.min(Math.max(smallest, 1), largest);
-    const lower = divideDown(largest, eta, least).slice(1);
+    const leastShare = smallest > 0 ? smallest : largest / eta / eta / eta;
+    const least = largest <= 1 ? leastShare : Math.min(Math.max(smallest, 1), largest);
+    const lower = divideDown(Number(top), eta, least).slice(1);
     if (lower.length === 0) lower.push(least);
-    const texts = lower.map((budget) => valueAtMost(resource, budget)).filter((text) => Number(text) > 0);
-    return [...new Set([resource.write(top), ...texts])].reverse();
+    const texts = [top, ...lower.map((budget) => valueAtMost(resource, budget))];
+    if (Number(top) > 0) return [...new Set(texts.filter((text) => Number(text) > 0))].reverse();
   }
   if (largest < 1) {
     throw settingError(
       "r_l",
-      `must be at least 1, or a value of ${quote(resource.name)} above its least, got ${largest}`,
+      `must be at least 1, or inside the range of ${quote(resource.name)} and above its least, got ${largest}`,
     );
   }
   const whole = divideDown(largest, eta, 1).map((budget) => (budget < 1e9 ? budget * SLACK : budget));

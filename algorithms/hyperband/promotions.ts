@@ -45,9 +45,19 @@ export class Promotions {
     );
   }
 
-  /** The same among each rung's best `count`, however few results it has. */
-  amongBest(count: number): Placement | undefined {
-    return this.fromHighest(() => count);
+  /** The same, however it ranks. */
+  any(): Placement | undefined {
+    return this.fromHighest(() => Infinity);
+  }
+
+  /** The best trial of the highest rung that has one not yet given the full budget. */
+  finalist(): Placement | undefined {
+    const top = this.rungs.length - 1;
+    for (const { history, ranking } of this.rungs.slice(0, top).reverse()) {
+      const row = ranking.find((candidate) => this.mayMove(history.table.point(candidate), top));
+      if (row !== undefined) return { configuration: history.table.point(row), rung: top };
+    }
+    return undefined;
   }
 
   /** The highest rung at which some configuration is untried, and its batch. */
@@ -57,17 +67,19 @@ export class Promotions {
     return { rung, batch: this.rungs[rung].batch };
   }
 
+  private mayMove(configuration: Point, rung: number): boolean {
+    const isOnGrid = this.space.parameters.every(
+      ({ levels }, i) => levels === Infinity || Number.isInteger(configuration[i]),
+    );
+    return isOnGrid && !this.rungs.slice(rung).some(({ batch }) => batch.isTried(configuration));
+  }
+
   private fromHighest(quotaOf: (rung: Rung) => number): Placement | undefined {
     for (let index = this.rungs.length - 2; index >= 0; index--) {
       const rung = this.rungs[index];
-      const higher = this.rungs.slice(index + 1);
       for (const quota = Math.min(quotaOf(rung), rung.ranking.length); rung.next < quota; rung.next++) {
         const configuration = rung.history.table.point(rung.ranking[rung.next]);
-        const isOnGrid = this.space.parameters.every(
-          ({ levels }, i) => levels === Infinity || Number.isInteger(configuration[i]),
-        );
-        if (isOnGrid && !higher.some(({ batch }) => batch.isTried(configuration)))
-          return { configuration, rung: index + 1 };
+        if (this.mayMove(configuration, index + 1)) return { configuration, rung: index + 1 };
       }
     }
     return undefined;

@@ -53,10 +53,9 @@ export function halvingSearch(problem: Problem<BudgetSettings>, newcomers: Newco
         const place = (number: number): Placement => {
           const random = new Random(ask.seed, number);
           // The last trials can inform no others, so they train the leaders in full.
-          const closing =
-            maxTrials - number <= Math.min(parallelTrials, maxTrials / 8, 2) || maxTrials - number === 1;
-          const leader = closing ? promotions.amongBest(1) : undefined;
-          const promotion = leader ? { ...leader, rung: top } : promotions.due();
+          const left = ask.remaining - (number - ask.issued);
+          const closing = left >= 1 && left <= Math.max(Math.min(parallelTrials, maxTrials / 8, 2), 1);
+          const promotion = (closing ? promotions.finalist() : undefined) ?? promotions.due();
           if (promotion) return promotion;
           if (!fresh.exhausted) {
             const configuration = choosePoint(fresh, propose, random, number);
@@ -64,7 +63,7 @@ export function halvingSearch(problem: Problem<BudgetSettings>, newcomers: Newco
             return { configuration, rung: closing ? top : 0 };
           }
           const { rung, batch } = promotions.highestOpen();
-          return promotions.amongBest(Infinity) ?? { configuration: batch.draw(random), rung };
+          return promotions.any() ?? { configuration: batch.draw(random), rung };
         };
 
         return Array.from({ length: ask.count }, (_, i) => {

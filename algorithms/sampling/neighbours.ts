@@ -25,7 +25,8 @@ function nudge(parameter: Parameter, position: number, radius: number, random: R
 /** Moves a few parameters of a point, by steps whose size ranges from fine to coarse. */
 export function perturb(space: Space, positions: Float64Array, random: Random): Float64Array {
   const moved = positions.slice();
-  const radius = 0.02 * 20 ** random.uniform();
+  // Unlike exp and log, a fractional power is rounded differently by different Node.js lines.
+  const radius = 0.02 * Math.exp(3 * random.uniform());
   const changes = 1 + Math.floor(random.uniform() ** 2 * Math.min(space.dimensions, 12));
   for (let change = 0; change < changes; change++) {
     const i = random.below(space.dimensions);

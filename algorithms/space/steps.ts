@@ -1,7 +1,7 @@
 import { Decimal } from "decimal.js";
 import { readNumber } from "../number-text.js";
 import { clamp } from "../numerics/basics.js";
-import type { Parameter, ParameterSpec } from "./parameter.js";
+import { type Parameter, type ParameterSpec, parameterError } from "./parameter.js";
 import { isLogarithmic, makeScale } from "./scale.js";
 
 // Enough digits for an exact sum of any two numbers that readNumber accepts.
@@ -25,6 +25,16 @@ export function steppedParameter(spec: ParameterSpec, { min, max, step: givenSte
   const span = max.minus(min);
   while (span.gt(step.times(MOST_LEVELS))) step = step.times(10);
   const last = span.divToInt(step).toNumber();
+
+  if (
+    Number.isNaN(readNumber(Exact.max(max.abs(), min.abs()).neg().toFixed(Math.max(min.dp(), step.dp()))))
+  ) {
+    throw parameterError(
+      spec,
+      "feasibleSpace",
+      "min, max and step must give values of at most 400 characters",
+    );
+  }
 
   const [low, high, stride] = [min.toNumber(), max.toNumber(), step.toNumber()];
   const top = min.plus(step.times(last)).toNumber();

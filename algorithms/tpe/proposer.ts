@@ -25,6 +25,7 @@ const CALL_BUDGET = 4e6;
 function kernelWidths(space: Space, good: readonly Float64Array[], trials: number): Float64Array {
   return Float64Array.from(space.parameters, ({ ordered, levels }, i) => {
     if (!ordered) return clamp(levels / (good.length + 1 + levels), 0.1, 0.5);
+    if (good.length === 0) return Math.max(0.5 / Math.sqrt(trials), 0.45 / levels);
     const mean = good.reduce((sum, positions) => sum + positions[i], 0) / good.length;
     const variance = good.reduce((sum, positions) => sum + (positions[i] - mean) ** 2, 0) / good.length;
     return Math.max(0.7 * Math.sqrt(variance), 0.5 / Math.sqrt(trials), 0.45 / levels);
@@ -48,9 +49,11 @@ function drawNear(space: Space, centre: Float64Array, widths: Float64Array, rand
 export function tpeProposer(space: Space, history: History, options: TpeOptions): Proposer {
   const { table, finished } = history;
   const positionsOf = (row: number): Float64Array => space.positionsOf(table.point(row));
-  const goodRows = history.best(
-    Math.min(Math.ceil(3 * options.gamma * Math.sqrt(finished.length)), MOST_GOOD, finished.length - 1) || 1,
-  );
+  const worst = finished.reduce((most, row) => Math.max(most, table.losses[row]), -Infinity);
+  // A trial that ties with the worst is not good, or the search would close in on some spot of a plateau.
+  const goodRows = history
+    .best(Math.min(Math.ceil(3 * options.gamma * Math.sqrt(finished.length)), MOST_GOOD))
+    .filter((row) => table.losses[row] < worst);
   const centres = goodRows.map(positionsOf);
   const weights = centres.map((_, rank) => (2 * (centres.length - rank)) / (centres.length + 1));
   const widths = kernelWidths(space, centres, finished.length);

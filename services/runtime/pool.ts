@@ -71,6 +71,9 @@ export class WorkerPool {
   async close(): Promise<void> {
     const seats = [...this.seats];
     this.seats.clear();
+    // Otherwise a last answer would start a new worker for a waiting call.
+    for (const task of this.queue.splice(0))
+      task.finish({ code: "UNAVAILABLE", message: "The service is stopping" });
     for (const { eviction } of seats) clearTimeout(eviction);
     await Promise.all(seats.map(({ worker }) => worker.terminate()));
   }

@@ -12,6 +12,9 @@ export interface Listening {
   drain(milliseconds: number): Promise<void>;
 }
 
+/** Time for a request to arrive whole, or for a reply to leave. */
+const QUIET_MS = 2000;
+
 export async function listen(options: ServeOptions, context: CallContext): Promise<Listening> {
   const credentials = credentialsFor(options);
   setLogVerbosity(logVerbosity.ERROR);
@@ -36,14 +39,21 @@ export async function listen(options: ServeOptions, context: CallContext): Promi
     port,
     drain: (milliseconds) =>
       new Promise((resolve) => {
-        const overdue = setTimeout(() => {
+        const deadline = performance.now() + milliseconds;
+        let lastBusy = performance.now();
+        // A connection that never speaks would hold a polite shutdown open for ever.
+        const watch = setInterval(() => {
+          const now = performance.now();
+          if (context.pool.busy > 0) lastBusy = now;
+          if (now < Math.min(deadline, lastBusy + QUIET_MS)) return;
           server.forceShutdown();
+          finish();
+        }, 100);
+        const finish = (): void => {
+          clearInterval(watch);
           resolve();
-        }, milliseconds);
-        server.tryShutdown(() => {
-          clearTimeout(overdue);
-          resolve();
-        });
+        };
+        server.tryShutdown(finish);
       }),
   };
 }

@@ -9,6 +9,8 @@ export const PENDING_SETTING = "dowser_pending";
 
 // Assignments and stored settings share one Kubernetes object of about 1.5 MiB.
 const MOST_CHARACTERS = 65_536;
+/** In a space of so few points, one whose trial was deleted would soon come up again. So ended points stay too. */
+const SMALL_SPACE = 256;
 
 export interface PendingPoint {
   /** Its place among the experiment's suggestions, from 0. */
@@ -57,13 +59,15 @@ export function writePending(points: readonly PendingPoint[]): string {
 export function reconcilePending(
   listed: History,
   pending: readonly PendingPoint[],
-  { issued, parallelTrials }: { issued: number; parallelTrials: number },
+  { issued, parallelTrials, spaceSize }: { issued: number; parallelTrials: number; spaceSize: number },
 ): { history: History; stillPending: PendingPoint[] } {
   const { table } = listed;
   // When Katib deletes its newest trials the total falls, and their points are free again.
   const stillPending = pending.filter(
     ({ number, point }) =>
-      number < issued && listed.rowsOf(point).every((row) => table.states[row] === TrialState.running),
+      number < issued &&
+      (spaceSize <= SMALL_SPACE ||
+        listed.rowsOf(point).every((row) => table.states[row] === TrialState.running)),
   );
   const hidden = stillPending.filter(({ point }) => !listed.has(point));
   for (const { number, point } of hidden)

@@ -119,10 +119,13 @@ export class Responder {
     const { history, stillPending } = reconcilePending(new History(trials.table), pending, {
       issued,
       parallelTrials,
+      spaceSize: space.size,
     });
 
     const seed = plan.seed ?? String(randomInt(2 ** 31));
-    const points = search.suggest({ history, count, issued, seed });
+    // A namesake experiment's trials may be listed too, so only the caller's total says how far this one is.
+    const remaining = plan.maxTrials - (total === undefined ? issued : total - count);
+    const points = search.suggest({ history, count, issued, remaining, seed });
     const assignments = points.map((point) => space.write(point));
 
     const check = new Batch(space, history);

@@ -145,6 +145,17 @@ describe.each(algorithms)("$name", (algorithm) => {
     expect(warnings).toEqual([expect.stringMatching(/Skipped 7 .*does not assign "lr"/)]);
   });
 
+  test("does not offer again the point of a trial that ended and was then deleted", async () => {
+    const experiment = experimentFor(algorithm, [int("n", 1, 15)], { maxTrialCount: 15 });
+    const send = inProcess(algorithm);
+    const points = await play(
+      experiment,
+      (method, request) => send(method, { ...request, trials: request.trials.slice(-3) }),
+      ({ n }) => Number(n),
+    );
+    expect(distinctCount(points)).toBe(15);
+  });
+
   test("keeps serving a space that is used up, and says why points repeat", () => {
     const experiment = experimentFor(algorithm, [list("a", ["x", "y"])]);
     const { reply, warnings } = inProcess(algorithm)(

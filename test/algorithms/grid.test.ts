@@ -65,3 +65,9 @@ test("goes on when maxTrialCount is raised past the grid in a running experiment
     ask({ parameters: [int("a", 1, 2)], maxTrialCount: 5 }, [wireTrial({ a: 1 }, "SUCCEEDED", 1)], 1),
   ).toEqual([{ a: "2" }]);
 });
+
+test("ignores a distribution that does not fit its range, as Katib's grid does", async () => {
+  const parameters = [int("n", 0, 3, { distribution: "logUniform" })];
+  const points = await play({ algorithm: "grid", parameters, maxTrialCount: 4 }, inProcess(grid), () => 0);
+  expect(points.map(({ n }) => n).sort()).toEqual(["0", "1", "2", "3"]);
+});

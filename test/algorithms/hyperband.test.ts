@@ -29,6 +29,9 @@ test.each([
   [listSpec("r", [32, 2, 8]), 32, 2, "2 8 32"],
   [doubleSpec("r", 0.1, 1), 1, 2, "0.125 0.25 0.5 1"],
   [doubleSpec("r", 0.1, 10), 10, 3, "1 3 10"],
+  [doubleSpec("r", 0, 1), 0.81, 3, "0.03 0.09 0.27 0.81"],
+  [{ ...doubleSpec("r", 0, 1), step: "0.1" }, 1, 3, "0.1 0.3 1"],
+  [{ ...intSpec("r", 10, 100), step: "10" }, 81, 3, "20 80"],
   [intSpec("r", 1, 1), 2, 2, "1 2"],
   [intSpec("r", 20, 20), 9, 3, "1 3 9"],
   [intSpec("r", 9, 9), 9, 3, "1 3 9"],
@@ -97,4 +100,25 @@ test("ends with a full training even when the trials are too few to climb the la
     Number(x),
   );
   expect(points.at(-1).epochs).toBe("243");
+});
+
+test.each([1, 2, 3, 4, 5])(
+  "gives its last trial to a point that has proved itself (seed %i)",
+  async (seed) => {
+    const settings = { ...experiment.settings, r_l: 27, random_state: seed };
+    const points = await play(
+      { ...experiment, settings, parallelTrialCount: 3, maxTrialCount: 30 },
+      inProcess(hyperband),
+      ({ x }) => Number(x),
+    );
+    const last = points.pop();
+    expect(last.epochs).toBe("27");
+    expect(points.filter(({ x }) => x === last.x).length).toBeGreaterThan(1);
+  },
+);
+
+test("does not take a namesake experiment's trials for the end of its own", () => {
+  const request = suggestionRequest({ ...experiment, maxTrialCount: 6 }, lowestRung, 3, 0);
+  const points = pointsOf(inProcess(hyperband)(beta.GetSuggestions, request).reply);
+  expect(points.map(({ epochs }) => epochs)).toEqual(["3", "3", "1"]);
 });

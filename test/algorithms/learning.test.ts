@@ -77,6 +77,14 @@ describe.each(models)("$name", (algorithm) => {
     },
   );
 
+  test("spreads its points over a plateau", async () => {
+    const task = { parameters: [double("lr", 1e-6, 1, { distribution: "logUniform" })] };
+    for (const seed of SEEDS) {
+      const low = (await run(name, task, seed, () => 1)).filter(({ lr }) => lr < 1e-3);
+      expect(Math.abs(low.length / 50 - 0.5)).toBeLessThan(0.25);
+    }
+  });
+
   test("keeps away from running trials", async () => {
     const nearest = (withRunning) =>
       geometricMean(async (seed) => {

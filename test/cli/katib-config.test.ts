@@ -31,7 +31,7 @@ function print(...args: string[]): string {
 const entriesOf = (text: string): Entry[] => parse(text).runtime.suggestions;
 
 let fileCount = 0;
-function fileWith(text: string): string {
+function fileWith(text: string | Buffer): string {
   const path = join(folder, `config-${++fileCount}`);
   writeFileSync(path, text);
   return path;
@@ -91,6 +91,24 @@ runtime:
     expected.runtime.suggestions = [entriesOf(existing)[1], ...entriesOf(print("tpe"))];
     expect(parse(merged)).toEqual(expected);
     expect(merged).toContain("# moved for the firewall");
+  });
+
+  test("keeps the operator's own keys and larger limits, and drops those of the old image", () => {
+    const own = { serviceAccountName: "ml", resources: { limits: { cpu: "2", memory: "2Gi" } } };
+    const entry = { algorithmName: "tpe", image: "example.org/stock:1", args: ["--stock"], ...own };
+    const file = fileWith(JSON.stringify({ kind: "KatibConfig", runtime: { suggestions: [entry] } }));
+    expect(entriesOf(print("tpe", "--merge", file))).toEqual([{ ...entriesOf(print("tpe"))[0], ...own }]);
+  });
+
+  test("reads UTF-16, a byte order mark and an empty last document", () => {
+    const expected = entriesOf(print("tpe", "--merge", fileWith(existing)));
+    for (const saved of [
+      Buffer.from(`\ufeff${existing}`, "utf16le"),
+      `\ufeff${existing}`,
+      `${existing}---\n`,
+    ]) {
+      expect(entriesOf(print("tpe", "--merge", fileWith(saved)))).toEqual(expected);
+    }
   });
 
   test("changes nothing the second time", () => {

@@ -77,12 +77,21 @@ const small = (pending) => ({
   settings: { random_state: 4, dowser_pending: pending },
 });
 
-test("reads the stored points in their released format, and keeps those that have not ended", () => {
+test("drops a stored point once its trial has ended, unless the space is small", () => {
+  const experiment = { ...small('[[0,"4"],[1,"1"]]'), parameters: [int("n", 1, 1000)] };
+  const { reply } = ask(suggestionRequest(experiment, [wireTrial({ n: 4 }, "SUCCEEDED", 1)], 1, 2));
+  const stored = unpair(reply.algorithm.algorithmSettings).dowser_pending;
+  expect(stored).toBe(`[[1,"1"],[2,"${pointsOf(reply)[0].n}"]]`);
+});
+
+test("reads the stored points in their released format", () => {
   const { reply } = ask(
     suggestionRequest(small('[[0,"4"],[1,"1"],[2,"3"]]'), [wireTrial({ n: 4 }, "SUCCEEDED", 1)], 1, 3),
   );
   expect(pointsOf(reply)).toEqual([{ n: "2" }]);
-  expect(unpair(reply.algorithm.algorithmSettings)).toEqual({ dowser_pending: '[[1,"1"],[2,"3"],[3,"2"]]' });
+  expect(unpair(reply.algorithm.algorithmSettings)).toEqual({
+    dowser_pending: '[[0,"4"],[1,"1"],[2,"3"],[3,"2"]]',
+  });
 });
 
 test("frees the points of trials that Katib deleted", () => {

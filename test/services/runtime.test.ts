@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
 import { double, suggestionRequest, wireTrial } from "../support/katib.js";
@@ -104,6 +106,15 @@ test("finishes the call under way on SIGTERM, then exits with 0", async () => {
   expect((await probe(service)).code).toBe("UNAVAILABLE");
   expect((await long).code).toBe("OK");
   expect(await service.exited).toEqual([0, null]);
+});
+
+test("exits on SIGTERM although a silent connection stays open", { timeout: 15_000 }, async () => {
+  const service = await testService("random");
+  const socket = connect(service.listening.port, "127.0.0.1").on("error", () => {});
+  await once(socket, "data");
+  service.child.kill("SIGTERM");
+  expect(await service.exited).toEqual([0, null]);
+  socket.destroy();
 });
 
 test("keeps experiments of one name apart when they are served at once", async () => {
