@@ -1,5 +1,7 @@
 import type { Algorithm } from "./algorithm.js";
+import { auto } from "./auto/index.js";
 import { bayesianOptimization } from "./bayesianoptimization/index.js";
+import { bohb } from "./bohb/index.js";
 import { grid } from "./grid/index.js";
 import { hyperband } from "./hyperband/index.js";
 import { random } from "./random/index.js";
@@ -12,4 +14,6 @@ export const algorithms: readonly Algorithm[] = [
   multivariateTpe,
   bayesianOptimization,
   hyperband,
+  bohb,
+  auto,
 ];

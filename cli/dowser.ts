@@ -10,6 +10,7 @@ interface Subcommand {
 
 const subcommands: Readonly<Record<string, Subcommand>> = {
   serve: { summary: "run one suggestion service", load: () => import("./serve.js") },
+  bench: { summary: "compare algorithms, or any service by its address", load: () => import("./bench.js") },
   "katib-config": {
     summary: "print the entries that put Dowser's images into Katib",
     load: () => import("./katib-config.js"),

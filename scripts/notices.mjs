@@ -11,8 +11,13 @@ export function noticesFor(inputs) {
     .sort()
     .map((folder) => {
       const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
-      const texts = readdirSync(folder)
-        .filter((file) => /^(licen[cs]e|notice)/i.test(file))
+      const texts = readdirSync(folder, { withFileTypes: true })
+        .filter(({ name }) => /^(licen[cs]e|notice)/i.test(name))
+        .flatMap((entry) =>
+          entry.isDirectory()
+            ? readdirSync(`${folder}/${entry.name}`).map((file) => `${entry.name}/${file}`)
+            : entry.name,
+        )
         .map((file) => readFileSync(`${folder}/${file}`, "utf8").trim());
       return [`${name} ${version} (${license})`, ...texts].join("\n\n");
     })

@@ -1,15 +1,13 @@
-import { type Ask, defineAlgorithm, type Search } from "../algorithm.js";
+import { defineAlgorithm, type Search } from "../algorithm.js";
 import {
   expectedImprovement,
   lowerConfidenceBound,
   probabilityOfImprovement,
 } from "../gaussian-process/acquisition.js";
+import { fitModel } from "../gaussian-process/model.js";
 import { gaussianProcessProposer } from "../gaussian-process/proposer.js";
-import { withScratch } from "../numerics/wasm/scratch.js";
-import { fillBatch } from "../sampling/batch.js";
-import { startThenModel } from "../sampling/start.js";
+import { modelSearch, START_COUNT } from "../sampling/start.js";
 import { integer, oneOf, randomState, withDefault } from "../settings.js";
-import type { Point } from "../space/space.js";
 
 const acquisitions = {
   gp_hedge: expectedImprovement,
@@ -25,7 +23,7 @@ export const bayesianOptimization = defineAlgorithm({
   summary: "A Gaussian process over all parameter types, with fitted length scales and noise.",
   settings: {
     n_initial_points: withDefault(
-      8,
+      START_COUNT,
       integer("Space-filling suggestions before the model takes over.", { atLeast: 0 }),
     ),
     acq_func: oneOf(
@@ -53,14 +51,8 @@ export const bayesianOptimization = defineAlgorithm({
       acquisitionFor: acquisitions[settings.acq_func],
       useGradients: settings.acq_optimizer !== "sampling",
     };
-    return {
-      space,
-      suggest(ask: Ask): Point[] {
-        const propose = startThenModel(space, ask, settings.n_initial_points, () =>
-          gaussianProcessProposer(space, ask.history, { ...options, count: ask.count }),
-        );
-        return withScratch(() => fillBatch(space, ask, propose));
-      },
-    };
+    return modelSearch(space, settings.n_initial_points, ({ history, count }) =>
+      gaussianProcessProposer(space, history, { ...options, model: fitModel(space, history), count }),
+    );
   },
 });

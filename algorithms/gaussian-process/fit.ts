@@ -13,20 +13,25 @@ interface Prior {
 }
 
 function priorsFor({ parameters, dimensions }: Space): Prior[] {
-  const variance = { median: 0.5, spread: 1, least: 1e-3, most: 30 };
-  const noise = { median: 0.01, spread: 2, least: 1e-6, most: 2 };
+  const joint = { median: 1, spread: 1, least: 1e-3, most: 30 };
+  const additive = { ...joint, median: 1.5 };
+  const noise = { median: 0.003, spread: 2, least: 1e-6, most: 2 };
   // Length scales grow as √d, so that far points stay related in many dimensions (Hvarfner et al. 2024).
   const weights = parameters.map(({ ordered }) => ({
-    median: (ordered ? 12 : 3) / dimensions,
-    spread: 1.7,
+    median: (ordered ? 12 : 2) / dimensions,
+    spread: 0.9,
     least: 1e-4,
     most: 2500,
   }));
-  return [variance, variance, noise, ...weights];
+  return [joint, additive, noise, ...weights];
 }
 
-/** The most probable hyperparameters. Every fit starts from the prior, so it depends on the data alone. */
-export function fitHyperparameters(space: Space, observations: Observations): Hyperparameters {
+/** The most probable hyperparameters. The search starts from `start`, or else from the prior. */
+export function fitHyperparameters(
+  space: Space,
+  observations: Observations,
+  start?: Hyperparameters,
+): Hyperparameters {
   const priors = priorsFor(space);
   const centres = Float64Array.from(priors, ({ median }) => Math.log(median));
   return withScratch(() => {
@@ -41,10 +46,12 @@ export function fitHyperparameters(space: Space, observations: Observations): Hy
         }
         return cost;
       },
-      start: centres,
+      start: start
+        ? Float64Array.of(start.joint, start.additive, start.noise, ...start.weights).map(Math.log)
+        : centres,
       lower: Float64Array.from(priors, ({ least }) => Math.log(least)),
       upper: Float64Array.from(priors, ({ most }) => Math.log(most)),
-      maxEvaluations: 25,
+      maxEvaluations: 10,
       tolerance: 0.02,
       firstStep: 1,
     });

@@ -10,6 +10,8 @@ export interface Landscape {
   readonly space: Space;
   readonly posterior: Posterior;
   readonly acquisition: Acquisition;
+  /** The chance that a trial gives a result, if any has failed. */
+  readonly survival?: (positions: Float64Array) => number;
   /** The positions of the best trials, best first. */
   readonly leaders: readonly Float64Array[];
   /** The share of the full search to spend, from 0 to 1. */
@@ -33,7 +35,7 @@ const SMOOTH_LEVELS = 16;
 
 /** The best `count` of the positions that are not yet tried. */
 function bestUntried(
-  { space, posterior, acquisition }: Landscape,
+  { space, posterior, acquisition, survival }: Landscape,
   batch: Batch,
   pool: Float64Array[],
   count: number,
@@ -41,8 +43,10 @@ function bestUntried(
   const scores = posterior.scoreAll(pool, acquisition.score);
   const best: Candidate[] = [];
   for (let i = 0; i < pool.length; i++) {
-    const score = scores[i];
-    if (best.length === count && !(score > best[count - 1].score)) continue;
+    const bar = best.length === count ? best[count - 1].score : -Infinity;
+    // Squaring the chance makes up for the doubt that the model keeps about a failing region.
+    const score = survival && scores[i] > bar ? scores[i] + 2 * Math.log(survival(pool[i])) : scores[i];
+    if (!(score > bar)) continue;
     if (best.some((other) => other.score === score) || batch.isTried(space.pointAt(pool[i]))) continue;
     best.push({ positions: pool[i], score });
     best.sort((a, b) => b.score - a.score).splice(count);

@@ -1,3 +1,4 @@
+import { dot } from "../numerics/basics.js";
 import { kernels } from "../numerics/wasm/kernels.js";
 import { allocate, type Block, setColumn } from "../numerics/wasm/scratch.js";
 import { type Hyperparameters, Kernel } from "./kernel.js";
@@ -142,6 +143,15 @@ export class Posterior {
       }
     }
     return scores;
+  }
+
+  /** yᵀA⁻¹y, for other targets y at the same points. */
+  misfit(targets: Float64Array): number {
+    const { factor, reach, size } = this;
+    reach.values.set(targets);
+    kernels.solveForward(factor.address, factor.stride, size, reach.address);
+    const whitened = reach.values.subarray(0, size);
+    return dot(whitened, whitened);
   }
 
   /** Adds a point in O(n²) by growing the factor. `targetOf` gives its value from the prediction there. */

@@ -1,26 +1,46 @@
-import { clamp } from "../numerics/basics.js";
-
-const KNEE = 0.3;
-
-/**
- * Turns losses into targets of mean 0 and variance 1, after log(loss − best + knee). The logarithm
- * spreads out the best results and stops a diverged trial from flattening the rest. The knee is a share
- * of the gap from the best to the median, so shifting or scaling the objective changes nothing.
- */
-export function warpLosses(losses: Float64Array): Float64Array {
-  // Halving keeps differences finite for losses near the largest double.
-  const sorted = losses.map((loss) => loss / 2).sort();
-  const best = sorted[0];
-  const typical = sorted.find((loss, rank) => rank >= sorted.length >> 1 && loss > best);
-  if (typical === undefined) return new Float64Array(losses.length);
-  return standardize(
-    losses.map((loss) => Math.log(KNEE + clamp((loss / 2 - best) / (typical - best), 0, 10))),
-  );
+/** One way to turn losses into targets of mean 0 and variance 1. */
+export interface Warp {
+  /** Infinite where the loss is. */
+  readonly targets: Float64Array;
+  /** The log of the warp's Jacobian and prior, which makes likelihoods under different warps comparable. */
+  readonly logWeight: number;
 }
 
-export function standardize(values: Float64Array): Float64Array {
-  const mean = values.reduce((sum, value) => sum + value, 0) / values.length;
-  const variance = values.reduce((sum, value) => sum + (value - mean) ** 2, 0) / values.length;
-  const stdDev = Math.max(Math.sqrt(variance), 1e-10);
-  return values.map((value) => (value - mean) / stdDev);
+/** From a strong logarithm to nearly none. The first is the one to start from. */
+const KNEES = [1, 0.1, 0.3, 3, 20];
+const LARGEST_GAP = 100;
+
+/** Each loss's gap to the best, as a share of the median's. Shifting or scaling the objective changes nothing. */
+function gapsOf(losses: Float64Array): Float64Array {
+  // Halving keeps differences finite for losses near the largest double.
+  const sorted = losses
+    .filter(Number.isFinite)
+    .map((loss) => loss / 2)
+    .sort();
+  const [best] = sorted;
+  const typical = sorted.find((loss, rank) => rank >= sorted.length >> 1 && loss > best);
+  return losses.map((loss) => {
+    if (loss === Infinity) return loss;
+    return typical === undefined ? 0 : Math.min((loss / 2 - best) / (typical - best), LARGEST_GAP);
+  });
+}
+
+/**
+ * The warps log(knee + gap) (Snelson et al. 2003). A small knee spreads out the best results and stops a
+ * diverged trial from flattening the rest. A large one keeps a smooth objective smooth.
+ */
+export function warpsOf(losses: Float64Array): Warp[] {
+  const gaps = gapsOf(losses);
+  return KNEES.map((knee) => {
+    const logs = gaps.map((gap) => Math.log(knee + gap));
+    const finite = logs.filter(Number.isFinite);
+    const mean = finite.reduce((sum, value) => sum + value, 0) / finite.length;
+    const variance = finite.reduce((sum, value) => sum + (value - mean) ** 2, 0) / finite.length;
+    const stdDev = Math.max(Math.sqrt(variance), 1e-10);
+    return {
+      targets: logs.map((value) => (value - mean) / stdDev),
+      // The best trial's gap is 0 by construction. Its term, −log knee, would favour small knees, and is left out.
+      logWeight: Math.log(knee) - finite.length * (mean + Math.log(stdDev)),
+    };
+  });
 }

@@ -37,11 +37,10 @@ export class TrialTable {
   }
 
   /** Returns the new row. */
-  add(point: Float64Array, { state, loss }: Outcome): number {
+  add(point: Float64Array, outcome: Outcome): number {
     const row = this.size++;
     this.codes.set(point, row * this.dimensions);
-    this.losses[row] = loss;
-    this.states[row] = state;
+    this.set(row, outcome);
     this.fingerprints[row] = fingerprint(point, 0, this.dimensions);
     return row;
   }
@@ -56,6 +55,11 @@ export class TrialTable {
     this.states[row] = source.states[sourceRow];
     this.fingerprints[row] = source.fingerprints[sourceRow];
     return row;
+  }
+
+  set(row: number, { state, loss }: Outcome): void {
+    this.losses[row] = loss;
+    this.states[row] = state;
   }
 
   /** A view, not a copy. */

@@ -1,6 +1,7 @@
 import type { History } from "../history/history.js";
 import { Batch } from "../sampling/batch.js";
 import type { Point, Space } from "../space/space.js";
+import { rankWithTwins } from "./twins.js";
 
 export interface Placement {
   readonly configuration: Point;
@@ -10,8 +11,8 @@ export interface Placement {
 interface Rung {
   readonly history: History;
   readonly batch: Batch;
-  /** Finished rows, best first. */
-  readonly ranking: readonly number[];
+  /** Groups of finished rows, best first. A group moves up as one. */
+  readonly ranking: readonly (readonly number[])[];
   /** Everything before this place in the ranking has moved up already. */
   next: number;
 }
@@ -28,7 +29,7 @@ export class Promotions {
     this.rungs = byRung.map((history) => ({
       history,
       batch: new Batch(space, history),
-      ranking: history.best(history.finished.length),
+      ranking: rankWithTwins(space, history),
       next: 0,
     }));
   }
@@ -38,14 +39,19 @@ export class Promotions {
     this.rungs[rung].batch.add(configuration);
   }
 
-  /** A trial among the best 1/eta of its rung that has not moved up yet, from the highest rung that has one. */
+  /**
+   * A trial among the best 1/eta of its rung that has not moved up yet, from the highest rung that has one.
+   * It waits while the next rung already holds 1/eta as many trials (Li et al. 2022, "Hyper-Tune").
+   * Otherwise a search that keeps improving would promote nearly every point.
+   */
   due(): Placement | undefined {
-    return this.fromHighest(({ history }) =>
-      Math.floor((history.finished.length + history.failed.length) / this.eta),
-    );
+    return this.fromHighest(({ history, ranking }, above) => {
+      const quota = Math.floor((ranking.length + history.failed.length) / this.eta);
+      return above.history.table.size + above.batch.points.length < quota ? quota : 0;
+    });
   }
 
-  /** The same, however it ranks. */
+  /** The best trial that has not moved up yet, however it ranks. */
   any(): Placement | undefined {
     return this.fromHighest(() => Infinity);
   }
@@ -54,8 +60,8 @@ export class Promotions {
   finalist(): Placement | undefined {
     const top = this.rungs.length - 1;
     for (const { history, ranking } of this.rungs.slice(0, top).reverse()) {
-      const row = ranking.find((candidate) => this.mayMove(history.table.point(candidate), top));
-      if (row !== undefined) return { configuration: history.table.point(row), rung: top };
+      const group = ranking.find((candidate) => this.mayMove(history, candidate, top));
+      if (group) return { configuration: history.table.point(group[0]), rung: top };
     }
     return undefined;
   }
@@ -67,19 +73,28 @@ export class Promotions {
     return { rung, batch: this.rungs[rung].batch };
   }
 
-  private mayMove(configuration: Point, rung: number): boolean {
+  private mayMove({ table }: History, group: readonly number[], rung: number): boolean {
+    const first = table.point(group[0]);
     const isOnGrid = this.space.parameters.every(
-      ({ levels }, i) => levels === Infinity || Number.isInteger(configuration[i]),
+      ({ levels }, i) => levels === Infinity || Number.isInteger(first[i]),
     );
-    return isOnGrid && !this.rungs.slice(rung).some(({ batch }) => batch.isTried(configuration));
+    const hasMoved = (row: number): boolean =>
+      this.rungs.some(({ batch }, i) => i >= rung && batch.isTried(table.point(row)));
+    return isOnGrid && !group.some(hasMoved);
   }
 
-  private fromHighest(quotaOf: (rung: Rung) => number): Placement | undefined {
+  private fromHighest(quotaOf: (rung: Rung, above: Rung) => number): Placement | undefined {
     for (let index = this.rungs.length - 2; index >= 0; index--) {
       const rung = this.rungs[index];
-      for (const quota = Math.min(quotaOf(rung), rung.ranking.length); rung.next < quota; rung.next++) {
-        const configuration = rung.history.table.point(rung.ranking[rung.next]);
-        if (this.mayMove(configuration, index + 1)) return { configuration, rung: index + 1 };
+      const { history, ranking } = rung;
+      for (
+        const quota = Math.min(quotaOf(rung, this.rungs[index + 1]), ranking.length);
+        rung.next < quota;
+        rung.next++
+      ) {
+        const group = ranking[rung.next];
+        if (this.mayMove(history, group, index + 1))
+          return { configuration: history.table.point(group[0]), rung: index + 1 };
       }
     }
     return undefined;

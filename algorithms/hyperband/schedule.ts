@@ -20,21 +20,21 @@ export type Newcomers = (configurations: Space, rungs: Rungs, ask: Ask) => Propo
 
 export const DEFAULT_ETA = 3;
 
+export function resourceIndexOf(space: Space, name: string): number {
+  const index = space.indexOf(name);
+  if (index !== undefined) return index;
+  const hint = hintFor(
+    name,
+    space.parameters.map((parameter) => parameter.name),
+  );
+  throw settingError("resource_name", `must name a parameter, got ${quote(name)}; ${hint}`);
+}
+
 /** Gives each free slot a promotion if one is due, and otherwise a new configuration at the lowest rung. */
 export function halvingSearch(problem: Problem<BudgetSettings>, newcomers: Newcomers): Search {
   const { settings, maxTrials, parallelTrials } = problem;
   const { parameters } = problem.space;
-  const resourceIndex = problem.space.indexOf(settings.resource_name);
-  if (resourceIndex === undefined) {
-    const hint = hintFor(
-      settings.resource_name,
-      parameters.map(({ name }) => name),
-    );
-    throw settingError(
-      "resource_name",
-      `must name a parameter, got ${quote(settings.resource_name)}; ${hint}`,
-    );
-  }
+  const resourceIndex = resourceIndexOf(problem.space, settings.resource_name);
   const eta = settings.eta > 0 ? settings.eta : DEFAULT_ETA;
   if (eta <= 1) throw settingError("eta", `must be above 1, or no rung is smaller than the last, got ${eta}`);
   const ladder = ladderOf(parameters[resourceIndex], settings.r_l, eta);

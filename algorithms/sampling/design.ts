@@ -1,5 +1,5 @@
 import { clamp } from "../numerics/basics.js";
-import type { Space } from "../space/space.js";
+import type { Point, Space } from "../space/space.js";
 import type { Proposer } from "./batch.js";
 import { Random } from "./random.js";
 
@@ -25,4 +25,13 @@ export function latinHypercube(space: Space, seed: string, size: number): Propos
       ),
     );
   };
+}
+
+/** People lay a range around the value that they expect, so its middle is the best first guess. */
+export function nearCentre(space: Space, random: Random): Point {
+  return space.pointAt(
+    space.parameters.map(({ ordered, quantile }) =>
+      quantile(ordered ? 0.45 + 0.1 * random.uniform() : random.uniform()),
+    ),
+  );
 }

@@ -34,3 +34,10 @@ export function perturb(space: Space, positions: Float64Array, random: Random): 
   }
   return moved;
 }
+
+/** From 0 for equal positions to 1 for ones that are as far apart as can be. */
+export function meanSquaredGap(a: Float64Array, b: Float64Array): number {
+  let sum = 0;
+  for (let i = 0; i < a.length; i++) sum += Math.min((a[i] - b[i]) ** 2, 1);
+  return sum / a.length;
+}

@@ -1,7 +1,10 @@
-import type { Ask } from "../algorithm.js";
+import type { Ask, Search } from "../algorithm.js";
+import { withScratch } from "../numerics/wasm/scratch.js";
 import type { Space } from "../space/space.js";
-import type { Proposer } from "./batch.js";
-import { latinHypercube } from "./design.js";
+import { fillBatch, type Proposer } from "./batch.js";
+import { latinHypercube, nearCentre } from "./design.js";
+
+export const START_COUNT = 5;
 
 /**
  * A space-filling start for the first `startCount` suggestions, and for as long as fewer than two trials
@@ -16,8 +19,24 @@ export function startThenModel(
   const design = latinHypercube(space, ask.seed, startCount);
   let model: Proposer | undefined;
   return (batch, random, number) => {
+    if (number === 0) return nearCentre(space, random);
     if (number < startCount || ask.history.finished.length < 2) return design(batch, random, number);
     model ??= buildModel();
     return model(batch, random, number);
+  };
+}
+
+/** The whole search of an algorithm that starts with a design and goes on with a model. */
+export function modelSearch(space: Space, startCount: number, buildModel: (ask: Ask) => Proposer): Search {
+  return {
+    space,
+    suggest: (ask) =>
+      withScratch(() =>
+        fillBatch(
+          space,
+          ask,
+          startThenModel(space, ask, startCount, () => buildModel(ask)),
+        ),
+      ),
   };
 }

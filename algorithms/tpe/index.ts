@@ -1,21 +1,16 @@
-import { type Ask, defineAlgorithm, type Search } from "../algorithm.js";
-import { withScratch } from "../numerics/wasm/scratch.js";
-import { fillBatch } from "../sampling/batch.js";
-import { startThenModel } from "../sampling/start.js";
+import { defineAlgorithm, type Search } from "../algorithm.js";
+import { modelSearch, START_COUNT } from "../sampling/start.js";
 import { integer, randomState, real, withDefault } from "../settings.js";
-import type { Point, Space } from "../space/space.js";
-import { type TpeOptions, tpeProposer } from "./proposer.js";
-
-const GAMMA = 0.25;
-const PRIOR_WEIGHT = 1;
+import type { Space } from "../space/space.js";
+import { TPE_DEFAULTS, type TpeOptions, tpeProposer } from "./proposer.js";
 
 const sharedSettings = {
   n_startup_trials: withDefault(
-    8,
+    START_COUNT,
     integer("Space-filling suggestions before the model takes over.", { atLeast: 0 }),
   ),
   n_ei_candidates: withDefault(
-    24,
+    TPE_DEFAULTS.candidates,
     integer("Candidates drawn for each suggestion. 0 counts as 1, and very large calls draw fewer.", {
       atLeast: 0,
     }),
@@ -24,15 +19,9 @@ const sharedSettings = {
 };
 
 function tpeSearch(space: Space, startCount: number, options: Omit<TpeOptions, "count">): Search {
-  return {
-    space,
-    suggest(ask: Ask): Point[] {
-      const propose = startThenModel(space, ask, startCount, () =>
-        tpeProposer(space, ask.history, { ...options, count: ask.count }),
-      );
-      return withScratch(() => fillBatch(space, ask, propose));
-    },
-  };
+  return modelSearch(space, startCount, ({ history, count }) =>
+    tpeProposer(space, history, { ...options, count }),
+  );
 }
 
 export const tpe = defineAlgorithm({
@@ -40,14 +29,14 @@ export const tpe = defineAlgorithm({
   summary: "The tree-structured Parzen estimator. It takes the settings of both of Katib's TPE services.",
   settings: {
     gamma: withDefault(
-      GAMMA,
+      TPE_DEFAULTS.gamma,
       real("Scales the number of trials that count as good, which grows as gamma·√trials.", {
         above: 0,
         below: 1,
       }),
     ),
     prior_weight: withDefault(
-      PRIOR_WEIGHT,
+      TPE_DEFAULTS.priorWeight,
       real("Weight of the parameters' own distributions, in trials. More explores more.", { above: 0 }),
     ),
     n_EI_candidates: integer("Hyperopt's spelling of n_ei_candidates. It wins if both are given.", {
@@ -69,8 +58,7 @@ export const multivariateTpe = defineAlgorithm({
   settings: sharedSettings,
   plan: ({ space, settings }) =>
     tpeSearch(space, settings.n_startup_trials, {
-      gamma: GAMMA,
-      priorWeight: PRIOR_WEIGHT,
+      ...TPE_DEFAULTS,
       candidates: settings.n_ei_candidates,
     }),
 });

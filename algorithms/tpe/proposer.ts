@@ -16,6 +16,12 @@ export interface TpeOptions {
   readonly count: number;
 }
 
+export const TPE_DEFAULTS = { gamma: 0.25, priorWeight: 1, candidates: 24 } as const;
+
+/** The chance that a candidate takes a parameter from another good trial, since many act on their own. */
+const CROSSOVER = 0.3;
+/** A bad trial speaks against its own surroundings, less widely than a good one speaks for them. */
+const BAD_WIDTH = 0.75;
 const MOST_GOOD = 25;
 const MOST_BAD = 256;
 const MOST_PENDING = 256;
@@ -24,21 +30,31 @@ const CALL_BUDGET = 4e6;
 
 function kernelWidths(space: Space, good: readonly Float64Array[], trials: number): Float64Array {
   return Float64Array.from(space.parameters, ({ ordered, levels }, i) => {
-    if (!ordered) return clamp(levels / (good.length + 1 + levels), 0.1, 0.5);
-    if (good.length === 0) return Math.max(0.5 / Math.sqrt(trials), 0.45 / levels);
+    if (!ordered) return clamp((0.85 * levels) / (good.length + 1 + levels), 0.05, 0.8);
     const mean = good.reduce((sum, positions) => sum + positions[i], 0) / good.length;
-    const variance = good.reduce((sum, positions) => sum + (positions[i] - mean) ** 2, 0) / good.length;
-    return Math.max(0.7 * Math.sqrt(variance), 0.5 / Math.sqrt(trials), 0.45 / levels);
+    const squares = good.reduce((sum, positions) => sum + (positions[i] - mean) ** 2, 0);
+    return Math.max(0.9 * Math.sqrt(squares / (good.length || 1)), 0.55 / Math.sqrt(trials), 0.5 / levels);
   });
 }
 
-function drawNear(space: Space, centre: Float64Array, widths: Float64Array, random: Random): Float64Array {
-  return centre.map((position, i) => {
+function drawNear(
+  space: Space,
+  { centres, rank, widths }: { centres: readonly Float64Array[]; rank: number; widths: Float64Array },
+  random: Random,
+): Float64Array {
+  const positions = new Float64Array(space.dimensions);
+  for (let i = 0; i < positions.length; i++) {
     const parameter = space.parameters[i];
-    if (!parameter.ordered) return random.uniform() < widths[i] ? random.below(parameter.levels) : position;
-    const moved = position + widths[i] * random.normal();
-    return snap(parameter, moved < 0 ? -moved : moved > 1 ? 2 - moved : moved);
-  });
+    const share = random.uniform() / CROSSOVER;
+    const centre = centres[share < 1 ? Math.floor(share * centres.length) : rank][i];
+    if (parameter.ordered) {
+      const moved = centre + widths[i] * random.normal();
+      positions[i] = snap(parameter, moved < 0 ? -moved : moved > 1 ? 2 - moved : moved);
+    } else {
+      positions[i] = random.uniform() < widths[i] ? random.below(parameter.levels) : centre;
+    }
+  }
+  return positions;
 }
 
 /**
@@ -55,7 +71,9 @@ export function tpeProposer(space: Space, history: History, options: TpeOptions)
     .best(Math.min(Math.ceil(3 * options.gamma * Math.sqrt(finished.length)), MOST_GOOD))
     .filter((row) => table.losses[row] < worst);
   const centres = goodRows.map(positionsOf);
-  const weights = centres.map((_, rank) => (2 * (centres.length - rank)) / (centres.length + 1));
+  // Weights fall with the square of the rank, and average 1.
+  const size = centres.length;
+  const weights = centres.map((_, rank) => (6 * (size - rank) ** 2) / ((size + 1) * (2 * size + 1)));
   const widths = kernelWidths(space, centres, finished.length);
   const { priorWeight } = options;
 
@@ -65,7 +83,7 @@ export function tpeProposer(space: Space, history: History, options: TpeOptions)
   // Failed trials join the bad group. So do running ones and the batch itself, which keeps points apart.
   const badCount = Math.min(table.size - history.running.length - goodRows.length, MOST_BAD);
   const bad = new Parzen(space, {
-    widths,
+    widths: widths.map((width, i) => (space.parameters[i].ordered ? BAD_WIDTH * width : width)),
     priorWeight,
     capacity: badCount + Math.min(history.running.length + options.count, MOST_PENDING),
   });
@@ -81,7 +99,7 @@ export function tpeProposer(space: Space, history: History, options: TpeOptions)
     let share = random.uniform() * (centres.length + priorWeight);
     for (let rank = 0; rank < centres.length; rank++) {
       share -= weights[rank];
-      if (share < 0) return drawNear(space, centres[rank], widths, random);
+      if (share < 0) return drawNear(space, { centres, rank, widths }, random);
     }
     return drawPositions(space, random).map((position, i) => snap(space.parameters[i], position));
   };
