@@ -4,13 +4,13 @@ import {
   lowerConfidenceBound,
   probabilityOfImprovement,
 } from "../gaussian-process/acquisition.js";
+import { hedge } from "../gaussian-process/hedge.js";
 import { fitModel } from "../gaussian-process/model.js";
 import { gaussianProcessProposer } from "../gaussian-process/proposer.js";
 import { modelSearch, START_COUNT } from "../sampling/start.js";
 import { integer, oneOf, randomState, withDefault } from "../settings.js";
 
 const acquisitions = {
-  gp_hedge: expectedImprovement,
   EI: expectedImprovement,
   EIps: expectedImprovement,
   PI: probabilityOfImprovement,
@@ -28,7 +28,7 @@ export const bayesianOptimization = defineAlgorithm({
     ),
     acq_func: oneOf(
       "Expected improvement (EI), probability of improvement (PI) or the lower confidence bound (LCB). " +
-        "gp_hedge gives EI. EIps and PIps give EI and PI, without regard to running time.",
+        "gp_hedge gives EI, in turns with LCB on a grid or a noisy objective. EIps and PIps give EI and PI, without regard to running time.",
       ["gp_hedge", "EI", "PI", "LCB", "EIps", "PIps"],
     ),
     acq_optimizer: oneOf(
@@ -47,12 +47,15 @@ export const bayesianOptimization = defineAlgorithm({
         `algorithmSettings.base_estimator: a Gaussian process is used in place of ${settings.base_estimator}`,
       );
     }
-    const options = {
-      acquisitionFor: acquisitions[settings.acq_func],
-      useGradients: settings.acq_optimizer !== "sampling",
-    };
-    return modelSearch(space, settings.n_initial_points, ({ history, count }) =>
-      gaussianProcessProposer(space, history, { ...options, model: fitModel(space, history), count }),
-    );
+    return modelSearch(space, settings.n_initial_points, ({ history, count }) => {
+      const model = fitModel(space, history);
+      return gaussianProcessProposer(space, history, {
+        model,
+        count,
+        acquisitionFor:
+          settings.acq_func === "gp_hedge" ? hedge(space, model) : acquisitions[settings.acq_func],
+        useGradients: settings.acq_optimizer !== "sampling",
+      });
+    });
   },
 });

@@ -18,7 +18,7 @@ function priorsFor({ parameters, dimensions }: Space): Prior[] {
   const noise = { median: 0.003, spread: 2, least: 1e-6, most: 2 };
   // Length scales grow as √d, so that far points stay related in many dimensions (Hvarfner et al. 2024).
   const weights = parameters.map(({ ordered }) => ({
-    median: (ordered ? 12 : 2) / dimensions,
+    median: (ordered ? 16 : 2) / dimensions,
     spread: 0.9,
     least: 1e-4,
     most: 2500,

@@ -2,6 +2,7 @@ import { minimize } from "../numerics/lbfgs.js";
 import { type Batch, drawPositions } from "../sampling/batch.js";
 import { perturb, snap } from "../sampling/neighbours.js";
 import type { Random } from "../sampling/random.js";
+import type { Parameter } from "../space/parameter.js";
 import type { Point, Space } from "../space/space.js";
 import type { Acquisition } from "./acquisition.js";
 import type { Posterior } from "./posterior.js";
@@ -33,6 +34,20 @@ const CLIMB_EVALUATIONS = 15;
 /** An ordered parameter with more values than this is climbed as if it were continuous, then rounded. */
 const SMOOTH_LEVELS = 16;
 
+const EDGE_COST = 0.12;
+
+const isSmooth = ({ ordered, levels }: Parameter): boolean => ordered && levels > SMOOTH_LEVELS;
+
+/** Doubt is always greatest at the ends of a range, which draws too many trials there (Siivola et al. 2018). */
+function edgeCost({ parameters }: Space, positions: Float64Array): number {
+  let sum = 0;
+  for (let i = 0; i < positions.length; i++) {
+    const square = (2 * positions[i] - 1) ** 2;
+    if (isSmooth(parameters[i])) sum += square * square * square;
+  }
+  return EDGE_COST * sum;
+}
+
 /** The best `count` of the positions that are not yet tried. */
 function bestUntried(
   { space, posterior, acquisition, survival }: Landscape,
@@ -44,8 +59,9 @@ function bestUntried(
   const best: Candidate[] = [];
   for (let i = 0; i < pool.length; i++) {
     const bar = best.length === count ? best[count - 1].score : -Infinity;
+    let score = scores[i] > bar ? scores[i] - edgeCost(space, pool[i]) : bar;
     // Squaring the chance makes up for the doubt that the model keeps about a failing region.
-    const score = survival && scores[i] > bar ? scores[i] + 2 * Math.log(survival(pool[i])) : scores[i];
+    if (survival && score > bar) score += 2 * Math.log(survival(pool[i]));
     if (!(score > bar)) continue;
     if (best.some((other) => other.score === score) || batch.isTried(space.pointAt(pool[i]))) continue;
     best.push({ positions: pool[i], score });
@@ -98,8 +114,8 @@ export function maximizeAcquisition(landscape: Landscape, batch: Batch, random: 
   const starts = Math.floor(STARTS * effort);
   const candidates = bestUntried(landscape, batch, pool, Math.max(starts, 1));
 
-  const smooth = parameters.flatMap(({ ordered, levels }, i) =>
-    landscape.useGradients && ordered && levels > SMOOTH_LEVELS ? [i] : [],
+  const smooth = parameters.flatMap((parameter, i) =>
+    landscape.useGradients && isSmooth(parameter) ? [i] : [],
   );
   const refined = candidates.slice(0, starts).map((start) => {
     let current = start;

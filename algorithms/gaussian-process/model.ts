@@ -62,3 +62,8 @@ export function fitModel(space: Space, history: History): Model {
   const first = fitUnder(warps[0]);
   return fitUnder(warps[likeliest(warps, first)], first.hyperparameters);
 }
+
+/** Whether the fit puts over 2% of the results' variance down to noise. */
+export function isRough({ hyperparameters }: Model): boolean {
+  return hyperparameters.noise > 0.02;
+}

@@ -1,6 +1,10 @@
 import { expect, test } from "vitest";
+import { auto } from "../../algorithms/auto/index.js";
+import { History } from "../../algorithms/history/history.js";
+import { FAILED, TrialState, TrialTable } from "../../algorithms/history/table.js";
 import { hyperband } from "../../algorithms/hyperband/index.js";
 import { ladderOf } from "../../algorithms/hyperband/ladder.js";
+import { standingsOf } from "../../algorithms/hyperband/standings.js";
 import { parseSpace } from "../../algorithms/space/space.js";
 import { doubleSpec, intSpec, listSpec } from "../../algorithms/space/specs.js";
 import { double, int, play, pointsOf, suggestionRequest, wireTrial } from "../support/katib.js";
@@ -121,4 +125,47 @@ test("does not take a namesake experiment's trials for the end of its own", () =
   const request = suggestionRequest({ ...experiment, maxTrialCount: 6 }, lowestRung, 3, 0);
   const points = pointsOf(inProcess(hyperband)(beta.GetSuggestions, request).reply);
   expect(points.map(({ epochs }) => epochs)).toEqual(["3", "3", "1"]);
+});
+
+test("promotes one of several near points that tie exactly, but all that lie apart", () => {
+  const promoted = (xs) => {
+    const tied = xs.map((x) => wireTrial({ epochs: 1, x }, "SUCCEEDED", 0));
+    return pointsOf(ask([...tied, ...lowestRung], 2).reply).map(({ x }) => xs.includes(Number(x)));
+  };
+  expect(promoted([0.41, 0.42])).toEqual([true, false]);
+  expect(promoted([0.01, 0.99])).toEqual([true, true]);
+});
+
+test("a higher rung reorders its members among the places that they held", () => {
+  const rung = (results) => {
+    const table = new TrialTable(1, results.length);
+    for (const [x, loss] of results)
+      table.add(Float64Array.of(x), loss === null ? FAILED : { state: TrialState.finished, loss });
+    return new History(table);
+  };
+  const { table } = standingsOf([
+    rung([
+      [1, 10],
+      [2, 20],
+      [3, 30],
+      [4, 40],
+    ]),
+    rung([
+      [1, 900],
+      [2, 800],
+      [4, null],
+    ]),
+  ]);
+  const places = Object.fromEntries([0, 1, 2, 3].map((row) => [table.point(row)[0], table.losses[row]]));
+  expect([table.size, places]).toEqual([4, { 1: 0.25, 2: 0, 3: 0.5, 4: Infinity }]);
+});
+
+test("auto halves budgets when resource_name is set, up to that parameter's largest value", async () => {
+  const settings = { resource_name: "epochs", random_state: 1 };
+  const points = await play(
+    { ...experiment, algorithm: "auto", settings, maxTrialCount: 30 },
+    inProcess(auto),
+    ({ x }) => Number(x),
+  );
+  expect(new Set(points.map(({ epochs }) => epochs))).toEqual(new Set(["1", "3", "9"]));
 });

@@ -1,6 +1,11 @@
 """Hyperopt's TPE as Katib configures it: lists are unordered, only successes are told, and the random start
 is as long as the number of suggestions in the call."""
 import math
+import sys
+import types
+
+# This release imports pkg_resources for another algorithm, and setuptools no longer has it.
+sys.modules.setdefault("pkg_resources", types.ModuleType("pkg_resources"))
 
 import hyperopt
 import numpy
