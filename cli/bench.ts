@@ -1,20 +1,20 @@
 import { mkdirSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Command } from "commander";
 import { algorithms } from "../algorithms/registry.js";
 import { type Contender, contenderOf, peerNames } from "../bench/contenders.js";
 import { endpointContender } from "../bench/endpoint.js";
-import { PeerEnvironment } from "../bench/peers/environment.js";
 import { summarize } from "../bench/report/summary.js";
 import { sectionText } from "../bench/report/text.js";
 import { selectTasks } from "../bench/tasks/selection.js";
 import { inFile } from "../bench/tasks/table-file.js";
 import { playTournament } from "../bench/tournament.js";
 import { wholeNumber } from "../services/runtime/options.js";
+import { defineSpeedCommands } from "./bench-speed.js";
+import { addPeerOptions, type PeerOptions, peersFor } from "./peer-options.js";
 import { progressBar } from "./progress.js";
 
-interface Options {
+interface Options extends PeerOptions {
   readonly against?: string[];
   readonly endpoint?: string[];
   readonly restartCommand?: string;
@@ -26,8 +26,6 @@ interface Options {
   readonly trainings: number;
   readonly parallel: number;
   readonly inProcess?: boolean;
-  readonly installPeers?: boolean;
-  readonly cache: string;
   readonly families?: boolean;
   readonly json?: boolean;
   readonly out?: string;
@@ -39,7 +37,8 @@ const collect = (value: string, earlier: string[] = []): string[] => [...earlier
 
 export function defineCommand(command: Command): void {
   const names = [...algorithms.map(({ name }) => name), ...peerNames];
-  command
+  defineSpeedCommands(command.enablePositionalOptions());
+  addPeerOptions(command)
     .argument(
       "[contenders...]",
       `NAME[,SETTING=VALUE…] from ${names.join(", ")} (default: ${DEFAULT_CONTENDERS.join(" ")})`,
@@ -68,12 +67,6 @@ export function defineCommand(command: Command): void {
     )
     .option("--parallel <count>", "trials that run at a time", wholeNumber(1, 1000), 3)
     .option("--in-process", "call Dowser's algorithms without gRPC: the same numbers, sooner")
-    .option("--install-peers", "install the Python peers into the cache folder, if they are not there")
-    .option(
-      "--cache <folder>",
-      "where finished runs and the peers are kept",
-      join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "dowser"),
-    )
     .option("--families", "print a table for each family of tasks too")
     .option("--json", "print JSON in place of the tables")
     .option("--out <folder>", "write results.json and SVG plots here")
@@ -83,7 +76,7 @@ export function defineCommand(command: Command): void {
 async function bench(entries: string[], options: Options): Promise<void> {
   const { cache, out, seeds, slowSeeds, trials, trainings, parallel, endpoint = [] } = options;
   const tasks = selectTasks(options.tasks ?? [], options.only ?? []);
-  const peers = new PeerEnvironment(cache);
+  const peers = peersFor(options);
   const named = (entry: string): Contender =>
     contenderOf(entry, { inProcess: options.inProcess ?? false, peers, slowSeeds });
   const baselines = (options.against ?? ["random"]).map(named);
@@ -91,7 +84,6 @@ async function bench(entries: string[], options: Options): Promise<void> {
   for (const entry of endpoint) chosen.push(await endpointContender(entry, options.restartCommand));
   const contenders = [...new Map([...chosen, ...baselines].map((one) => [one.label, one])).values()];
   for (const folder of [cache, out ?? cache]) inFile(folder, () => mkdirSync(folder, { recursive: true }));
-  if (options.installPeers) peers.install();
 
   const progress = progressBar();
   const schedule = { seeds, trials, trainings, parallel };

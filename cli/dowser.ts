@@ -20,6 +20,7 @@ const subcommands: Readonly<Record<string, Subcommand>> = {
 const program = new Command("dowser")
   .description(manifest.description)
   .version(manifest.version)
+  .enablePositionalOptions()
   .exitOverride();
 const [first, second] = process.argv.slice(2);
 for (const [name, { summary, load }] of Object.entries(subcommands)) {

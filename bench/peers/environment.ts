@@ -33,8 +33,12 @@ export class PeerEnvironment {
     this.stamp = join(this.folder, `installed-${peerRevision()}`);
   }
 
+  get installed(): boolean {
+    return existsSync(this.stamp);
+  }
+
   get python(): string {
-    if (!existsSync(this.stamp)) {
+    if (!this.installed) {
       throw new UsageError(
         "the peers are not installed; add --install-peers, which needs Python 3.11 or later and about 6 GB",
       );
@@ -43,7 +47,7 @@ export class PeerEnvironment {
   }
 
   install(): void {
-    if (existsSync(this.stamp)) return;
+    if (this.installed) return;
     for (const [program, ...args] of [
       ["python3", "-m", "venv", this.folder],
       [

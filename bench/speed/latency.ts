@@ -1,0 +1,131 @@
+import type { Algorithm } from "../../algorithms/algorithm.js";
+import { launchProgram, launchService, type RunningService } from "../../services/client/launch.js";
+import { grpcTransport, type Transport } from "../../services/client/transport.js";
+import { inProcessTransport } from "../in-process.js";
+import { packageFile } from "../peers/environment.js";
+import { mean } from "../report/statistics.js";
+import { anonymousMemory, cpuMilliseconds } from "./process-usage.js";
+import { type Size, Workload } from "./workload.js";
+
+/** Milliseconds. With under 100 calls, the 99th percentile is the slowest. */
+export interface Spread {
+  readonly mean: number;
+  readonly median: number;
+  readonly p99: number;
+}
+
+export interface Effort {
+  readonly calls: number;
+  readonly restarts: number;
+}
+
+export interface Latency {
+  /** Round trips on a history that grows by one trial a call. */
+  readonly warm: Spread;
+  /** The same, to a server that ignores the bytes. */
+  readonly floor: Spread;
+  /** The same, from bytes to bytes without gRPC. */
+  readonly inProcess: Spread;
+  /** The first call of a new process. */
+  readonly cold: Spread;
+  /** All that a new process has used by its first answer, at worst. */
+  readonly coldCpuMs: number;
+  readonly peakMib: number;
+}
+
+/** A service reaches a history by serving the shorter ones before it. These calls are not timed. */
+const LEAD_IN = 40;
+
+export function spreadOf(times: readonly number[]): Spread {
+  const sorted = times.toSorted((a, b) => a - b);
+  const at = (share: number): number => sorted[Math.ceil(share * sorted.length) - 1];
+  return { mean: mean(times), median: at(0.5), p99: at(0.99) };
+}
+
+export const launchFloor = (): Promise<RunningService> =>
+  launchProgram(process.execPath, [packageFile("dist/bench/floor.js")], process.env);
+
+/** One worker, as in Katib's default pod. */
+export const launchOurs = ({ name }: Algorithm): Promise<RunningService> =>
+  launchService(name, ["--workers", "1"]);
+
+export async function using<Result>(
+  starting: Promise<RunningService>,
+  work: (transport: Transport, pid: number) => Promise<Result>,
+): Promise<Result> {
+  const { address, pid, stop } = await starting;
+  return work(grpcTransport(address), pid).finally(stop);
+}
+
+async function timed(transport: Transport, request: Uint8Array): Promise<{ reply: Uint8Array; ms: number }> {
+  const started = performance.now();
+  const reply = await transport("GetSuggestions", request);
+  return { reply, ms: performance.now() - started };
+}
+
+async function grow(workload: Workload, transport: Transport, calls: number): Promise<number[]> {
+  const times: number[] = [];
+  while (times.length < calls) {
+    const { reply, ms } = await timed(transport, workload.request());
+    workload.accept(reply);
+    times.push(ms);
+  }
+  return times;
+}
+
+export async function measureLatency(
+  algorithm: Algorithm,
+  size: Size,
+  { calls, restarts }: Effort,
+): Promise<Latency> {
+  const leadIn = Math.min(LEAD_IN, size.trials);
+  const fresh = (): Workload => new Workload(algorithm, { ...size, trials: size.trials - leadIn });
+  const steady = async (workload: Workload, transport: Transport): Promise<Spread> =>
+    spreadOf((await grow(workload, transport, leadIn + calls)).slice(leadIn));
+
+  const workload = fresh();
+  const request = workload.request();
+  const floor = await using(launchFloor(), async (transport) => {
+    const times: number[] = [];
+    while (times.length < leadIn + calls) times.push((await timed(transport, request)).ms);
+    return spreadOf(times.slice(leadIn));
+  });
+  const served = await using(launchOurs(algorithm), async (transport, pid) => ({
+    warm: await steady(workload, transport),
+    peakMib: anonymousMemory(pid).peak,
+  }));
+  const firsts: { ms: number; cpuMs: number }[] = [];
+  while (firsts.length < restarts) {
+    await using(launchOurs(algorithm), async (transport, pid) => {
+      const { ms } = await timed(transport, workload.request());
+      firsts.push({ ms, cpuMs: cpuMilliseconds(pid) });
+    });
+  }
+  return {
+    ...served,
+    floor,
+    inProcess: await steady(fresh(), inProcessTransport(algorithm)),
+    cold: spreadOf(firsts.map(({ ms }) => ms)),
+    coldCpuMs: Math.max(...firsts.map(({ cpuMs }) => cpuMs)),
+  };
+}
+
+/** The median time from starting a process to its first answer, taken in turns with the empty server's. */
+export async function measureStart(
+  algorithm: Algorithm,
+  rounds: number,
+): Promise<{ ours: number; floor: number }> {
+  const request = new Workload(algorithm, { parameters: 10, trials: 0 }).request();
+  const once = (launch: () => Promise<RunningService>): Promise<number> => {
+    const started = performance.now();
+    return using(launch(), (transport) =>
+      transport("GetSuggestions", request).then(() => performance.now() - started),
+    );
+  };
+  const [ours, floor]: number[][] = [[], []];
+  while (ours.length < rounds) {
+    ours.push(await once(() => launchOurs(algorithm)));
+    floor.push(await once(launchFloor));
+  }
+  return { ours: spreadOf(ours).median, floor: spreadOf(floor).median };
+}
