@@ -27,4 +27,6 @@ export interface WorkerOptions {
   /** Further algorithm names that the service answers to. */
   readonly aliases: readonly string[];
   readonly cacheBytes: number;
+  /** How many bytes of requests may be dropped between collections of garbage. */
+  readonly garbageBytes: number;
 }

@@ -56,7 +56,14 @@ export class Space {
   }
 
   positionsOf(point: Point): Float64Array {
-    return point.map((code, index) => this.parameters[index].positionOf(code));
+    return this.positionsInto(new Float64Array(this.dimensions), point, 0);
+  }
+
+  /** The same for point number `row` of many, with no new array: making one costs more than filling it. */
+  positionsInto(positions: Float64Array, codes: Float64Array, row: number): Float64Array {
+    const { parameters, dimensions } = this;
+    for (let i = 0; i < dimensions; i++) positions[i] = parameters[i].positionOf(codes[row * dimensions + i]);
+    return positions;
   }
 }
 

@@ -39,10 +39,10 @@ function kernelWidths(space: Space, good: readonly Float64Array[], trials: numbe
 
 function drawNear(
   space: Space,
+  positions: Float64Array,
   { centres, rank, widths }: { centres: readonly Float64Array[]; rank: number; widths: Float64Array },
   random: Random,
 ): Float64Array {
-  const positions = new Float64Array(space.dimensions);
   for (let i = 0; i < positions.length; i++) {
     const parameter = space.parameters[i];
     const share = random.uniform() / CROSSOVER;
@@ -64,13 +64,14 @@ function drawNear(
  */
 export function tpeProposer(space: Space, history: History, options: TpeOptions): Proposer {
   const { table, finished } = history;
-  const positionsOf = (row: number): Float64Array => space.positionsOf(table.point(row));
+  const reused = new Float64Array(space.dimensions);
+  const positionsOf = (row: number): Float64Array => space.positionsInto(reused, table.codes, row);
   const worst = finished.reduce((most, row) => Math.max(most, table.losses[row]), -Infinity);
   // A trial that ties with the worst is not good, or the search would close in on some spot of a plateau.
   const goodRows = history
     .best(Math.min(Math.ceil(3 * options.gamma * Math.sqrt(finished.length)), MOST_GOOD))
     .filter((row) => table.losses[row] < worst);
-  const centres = goodRows.map(positionsOf);
+  const centres = goodRows.map((row) => positionsOf(row).slice());
   // Weights fall with the square of the rank, and average 1.
   const size = centres.length;
   const weights = centres.map((_, rank) => (6 * (size - rank) ** 2) / ((size + 1) * (2 * size + 1)));
@@ -99,7 +100,7 @@ export function tpeProposer(space: Space, history: History, options: TpeOptions)
     let share = random.uniform() * (centres.length + priorWeight);
     for (let rank = 0; rank < centres.length; rank++) {
       share -= weights[rank];
-      if (share < 0) return drawNear(space, { centres, rank, widths }, random);
+      if (share < 0) return drawNear(space, reused, { centres, rank, widths }, random);
     }
     return drawPositions(space, random).map((position, i) => snap(space.parameters[i], position));
   };

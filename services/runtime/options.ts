@@ -1,12 +1,13 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { defaultWorkerCount } from "./resources.js";
+import { defaultMemoryMib, defaultWorkerCount, LEAST_MEMORY_MIB } from "./resources.js";
 
 export interface ServeOptions {
   readonly host: string;
   readonly port: number;
   readonly workers: number;
   readonly queueLength: number;
-  readonly maxRequestMib: number;
+  readonly memoryMib: number;
+  readonly maxRequestMib?: number;
   readonly alias?: readonly string[];
   readonly logLevel: string;
   readonly metricsPort?: number;
@@ -46,7 +47,13 @@ export function addServeOptions(command: Command): Command {
     new Option("--queue-length <count>", "most calls that wait for a thread")
       .argParser(wholeNumber(0, 100_000))
       .default(256),
-    new Option("--max-request-mib <size>", "largest request").argParser(wholeNumber(1, 2047)).default(256),
+    new Option("--memory-mib <size>", "memory to stay within")
+      .argParser(wholeNumber(LEAST_MEMORY_MIB, 2 ** 20))
+      .default(defaultMemoryMib(), "the container's limit, up to 4096"),
+    new Option(
+      "--max-request-mib <size>",
+      "largest request (default: what the memory allows, up to 256)",
+    ).argParser(wholeNumber(1, 2047)),
     new Option("--alias <names>", "further algorithm names to answer to, with commas between").argParser(
       names,
     ),

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
+import { clamp } from "../../algorithms/numerics/basics.js";
 
 const MOST_DEFAULT_WORKERS = 8;
 
@@ -23,4 +24,11 @@ export function cpuQuota(read: (path: string) => string = readOrEmpty): number {
 
 export function defaultWorkerCount(): number {
   return Math.max(1, Math.floor(Math.min(cpuQuota(), availableParallelism(), MOST_DEFAULT_WORKERS)));
+}
+
+export const LEAST_MEMORY_MIB = 90;
+
+/** The container's limit in bytes is 0, undefined or huge where there is none. */
+export function defaultMemoryMib(limit: number | undefined = process.constrainedMemory()): number {
+  return Math.floor(clamp((limit || Infinity) / 2 ** 20, LEAST_MEMORY_MIB, 4096));
 }

@@ -1,9 +1,9 @@
 import { destination, type Logger, pino, stdTimeFunctions } from "pino";
 import { usableHost } from "./host.js";
+import { planMemory } from "./memory.js";
 import type { ServeOptions } from "./options.js";
 import { WorkerPool } from "./pool.js";
 
-const MIB = 2 ** 20;
 /** Kubernetes kills a container 30 s after SIGTERM. */
 const DRAIN_MS = 25_000;
 
@@ -25,14 +25,16 @@ function nextSignal(): Promise<NodeJS.Signals> {
 export async function serve(algorithm: string, entry: URL, options: ServeOptions): Promise<void> {
   const log = makeLogger(algorithm, options.logLevel);
   const stopSignal = nextSignal();
+  const memory = planMemory(options);
+  const { workers, cacheBytes, garbageBytes, maxRequestBytes } = memory;
   // The first worker boots while the gRPC library loads.
   const pool = new WorkerPool({
     entry,
-    workerData: { aliases: options.alias ?? [], cacheBytes: 64 * MIB },
-    resourceLimits: { maxYoungGenerationSizeMb: 6 },
-    size: options.workers,
+    workerData: { aliases: options.alias ?? [], cacheBytes, garbageBytes },
+    resourceLimits: { maxYoungGenerationSizeMb: 6, maxOldGenerationSizeMb: memory.heapMib },
+    size: workers,
     queueLength: options.queueLength,
-    queueBytes: options.maxRequestMib * MIB,
+    queueBytes: memory.heldBytes,
     onWorkerLost: (reason) => log.warn({ reason }, "worker ended"),
   });
   const closers: (() => unknown)[] = [() => pool.close()];
@@ -45,8 +47,8 @@ export async function serve(algorithm: string, entry: URL, options: ServeOptions
         : await (await import("./metrics.js")).serveMetrics(host, metricsPort, pool);
     closers.push(() => metrics?.close());
     const { listen } = await import("./server.js");
-    const server = await listen({ ...options, host }, { pool, log, observe: metrics?.observe });
-    log.info({ host, port: server.port, metricsPort: metrics?.port, workers: options.workers }, "listening");
+    const server = await listen({ ...options, host }, memory, { pool, log, observe: metrics?.observe });
+    log.info({ host, port: server.port, metricsPort: metrics?.port, workers, maxRequestBytes }, "listening");
 
     log.info({ signal: await stopSignal }, "stopping");
     await server.drain(DRAIN_MS);

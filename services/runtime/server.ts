@@ -3,6 +3,8 @@ import { logVerbosity, Server, setLogger, setLogVerbosity } from "@grpc/grpc-js"
 import { addCalls, type CallContext } from "./calls.js";
 import { credentialsFor } from "./credentials.js";
 import { addHealth } from "./health.js";
+import { boundedIntake } from "./intake.js";
+import type { MemoryPlan } from "./memory.js";
 import type { ServeOptions } from "./options.js";
 import { addReflection } from "./reflection.js";
 
@@ -15,12 +17,17 @@ export interface Listening {
 /** Time for a request to arrive whole, or for a reply to leave. */
 const QUIET_MS = 2000;
 
-export async function listen(options: ServeOptions, context: CallContext): Promise<Listening> {
+export async function listen(
+  options: ServeOptions,
+  memory: MemoryPlan,
+  context: CallContext,
+): Promise<Listening> {
   const credentials = credentialsFor(options);
   setLogVerbosity(logVerbosity.ERROR);
   setLogger({ error: (...parts: unknown[]) => context.log.debug(parts.join(" ")) });
   const server = new Server({
-    "grpc.max_receive_message_length": options.maxRequestMib * 2 ** 20,
+    "grpc.max_receive_message_length": memory.maxRequestBytes,
+    interceptors: [boundedIntake(memory)],
     "grpc.enable_channelz": 0,
     // HTTP/2's default of 64 KiB makes a long history wait for many round trips.
     "grpc-node.flow_control_window": 2 ** 22,

@@ -1,3 +1,4 @@
+import { BinaryWriter } from "@bufbuild/protobuf/wire";
 import type { TrialReport } from "../../algorithms/history/trial.js";
 import type { NamedText } from "../../algorithms/settings.js";
 import * as alpha from "../../proto/generated/katib/v1alpha3.js";
@@ -57,11 +58,28 @@ export const codecs: Readonly<Record<Protocol, Codec>> = {
   },
 };
 
+const SUGGESTIONS_TAG = 10;
+
 /** With no trial names, labels or rules, a reply has the same bytes in both protocols. */
-export function writeReply(points: NamedText[][], algorithmName: string, stored: NamedText[]): Uint8Array {
-  return beta.GetSuggestionsReply.encode({
-    parameterAssignments: points.map((assignments) => ({ assignments, trialName: "", labels: {} })),
+export function writeReply(
+  count: number,
+  assignmentsOf: (index: number) => NamedText[],
+  algorithmName: string,
+  stored: NamedText[],
+): Uint8Array {
+  const writer = new BinaryWriter();
+  // One suggestion at a time, since a million values take far more room as objects than as bytes.
+  for (let i = 0; i < count; i++) {
+    const suggestion = { assignments: assignmentsOf(i), trialName: "", labels: {} };
+    beta.GetSuggestionsReply_ParameterAssignments.encode(
+      suggestion,
+      writer.uint32(SUGGESTIONS_TAG).fork(),
+    ).join();
+  }
+  const rest = {
+    parameterAssignments: [],
     algorithm: { algorithmName, algorithmSettings: stored },
     earlyStoppingRules: [],
-  }).finish();
+  };
+  return beta.GetSuggestionsReply.encode(rest, writer).finish();
 }

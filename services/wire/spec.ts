@@ -41,7 +41,8 @@ function parameterOf({ name, parameterType, feasibleSpace }: wire.ParameterSpec)
     const problem = `must be uniform, logUniform, normal or logNormal, got an unknown kind (${feasibleSpace.distribution})`;
     throw parameterError({ name }, "feasibleSpace.distribution", problem);
   }
-  return { ...feasibleSpace, name, type, distribution };
+  const { min, max, step, list } = feasibleSpace;
+  return { name, type, min, max, step, list, distribution };
 }
 
 export function specOf(spec: wire.ExperimentSpec): ExperimentSpec {

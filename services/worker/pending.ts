@@ -15,7 +15,8 @@ const SMALL_SPACE = 256;
 export interface PendingPoint {
   /** Its place among the experiment's suggestions, from 0. */
   readonly number: number;
-  readonly values: readonly string[];
+  /** The point's text, where it is at hand. */
+  readonly values?: readonly string[];
   readonly point: Point;
 }
 
@@ -40,11 +41,11 @@ export function readPending(space: Space, text: string): PendingPoint[] | undefi
 }
 
 /** Keeps the newest points that fit. */
-export function writePending(points: readonly PendingPoint[]): string {
+export function writePending(space: Space, points: readonly PendingPoint[]): string {
   const entries: string[] = [];
   let length = 1;
-  for (const { number, values } of points.toReversed()) {
-    const entry = JSON.stringify([number, ...values]);
+  for (const { number, point, values } of points.toReversed()) {
+    const entry = JSON.stringify([number, ...(values ?? space.write(point).map(({ value }) => value))]);
     length += entry.length + 1;
     if (length > MOST_CHARACTERS) break;
     entries.push(entry);

@@ -19,13 +19,17 @@ interface Request {
   readonly envelope: Envelope;
   readonly algorithmName: string;
   readonly plan: Plan;
+  /** The trials of this experiment's last request. */
+  readonly earlier: DecodedTrials | undefined;
   readonly pendingText: string;
-  /** All that the reading of a trial depends on. */
+  /** All that the plan and the reading of a trial depend on. */
   readonly cacheKey: string;
 }
 
 // Small experiments weigh more than their arrays, in objects.
 const ENTRY_OVERHEAD = 4096;
+// The key spells the whole plan, whose objects and closures weigh this much more.
+const PLAN_BYTES_PER_CHARACTER = 24;
 
 function decode(job: Job): { envelope: Envelope; experiment: Experiment } {
   try {
@@ -44,15 +48,19 @@ function decode(job: Job): { envelope: Envelope; experiment: Experiment } {
 export class Responder {
   private readonly algorithm: Algorithm;
   private readonly names: readonly string[];
-  private readonly cache: LRUCache<string, DecodedTrials>;
+  private readonly cache: LRUCache<string, { plan: Plan; trials: DecodedTrials }>;
 
-  constructor(algorithm: Algorithm, { aliases, cacheBytes }: WorkerOptions) {
+  constructor(algorithm: Algorithm, { aliases, cacheBytes }: Pick<WorkerOptions, "aliases" | "cacheBytes">) {
     this.algorithm = algorithm;
     this.names = [algorithm.name, `dowser-${algorithm.name}`, ...aliases];
     this.cache = new LRUCache({
       maxSize: cacheBytes,
-      sizeCalculation: ({ table, index, rows }, key) =>
-        table.byteLength + index.byteLength + rows.byteLength + 2 * key.length + ENTRY_OVERHEAD,
+      sizeCalculation: ({ trials: { table, index, rows } }, key) =>
+        table.byteLength +
+        index.byteLength +
+        rows.byteLength +
+        PLAN_BYTES_PER_CHARACTER * key.length +
+        ENTRY_OVERHEAD,
     });
   }
 
@@ -79,29 +87,25 @@ export class Responder {
     }
     const given = specOf(experiment.spec);
     const spec = { ...given, settings: given.settings.filter(({ name }) => name !== PENDING_SETTING) };
+    const cacheKey = JSON.stringify([job.protocol, experiment.name, spec]);
+    const cached = this.cache.get(cacheKey);
     return {
       job,
       envelope,
       algorithmName,
-      plan: planExperiment(this.algorithm, spec),
+      plan: cached?.plan ?? planExperiment(this.algorithm, spec),
+      earlier: cached?.trials,
       pendingText: given.settings.findLast(({ name }) => name === PENDING_SETTING)?.value ?? "[]",
-      cacheKey: JSON.stringify([
-        job.protocol,
-        experiment.name,
-        spec.parameters,
-        spec.objective,
-        spec.settings,
-      ]),
+      cacheKey,
     };
   }
 
-  private suggest({ job, envelope, algorithmName, plan, pendingText, cacheKey }: Request): Answer {
+  private suggest({ job, envelope, algorithmName, plan, earlier, pendingText, cacheKey }: Request): Answer {
     const { search, parallelTrials } = plan;
     const { space } = search;
     const { count, total, trialBounds: bounds } = envelope;
     checkSuggestionCount("currentRequestNumber", count, space.dimensions);
 
-    const earlier = this.cache.get(cacheKey);
     const warnings = earlier ? [] : [...plan.warnings];
     const read = readPending(space, pendingText);
     if (read === undefined)
@@ -109,7 +113,7 @@ export class Responder {
     const pending = read ?? [];
     const source = { bytes: job.bytes, bounds, codec: codecs[job.protocol], plan, spare: pending.length };
     const trials = decodeTrials(source, earlier, (message) => warnings.push(message));
-    this.cache.set(cacheKey, trials);
+    this.cache.set(cacheKey, { plan, trials });
 
     const issued =
       total === undefined
@@ -126,20 +130,21 @@ export class Responder {
     // A namesake experiment's trials may be listed too, so only the caller's total says how far this one is.
     const remaining = plan.maxTrials - (total === undefined ? issued : total - count);
     const points = search.suggest({ history, count, issued, remaining, seed });
-    const assignments = points.map((point) => space.write(point));
 
     const check = new Batch(space, history);
     for (const point of space.size < history.table.size + count ? points : []) check.add(point);
     if (check.repeats > 0)
       warnings.push(`All ${space.size} points of the space have been tried, so points now repeat`);
 
-    const added = points.map((point, i) => ({
-      number: issued + i,
-      point,
-      values: assignments[i].map(({ value }) => value),
-    }));
-    const stored: NamedText[] = [{ name: PENDING_SETTING, value: writePending([...stillPending, ...added]) }];
+    const added = points.map((point, i) => ({ number: issued + i, point }));
+    const stored: NamedText[] = [
+      { name: PENDING_SETTING, value: writePending(space, [...stillPending, ...added]) },
+    ];
     if (plan.seed === undefined) stored.unshift({ name: "random_state", value: seed });
-    return { code: "OK", bytes: writeReply(assignments, algorithmName, stored), warnings };
+    return {
+      code: "OK",
+      bytes: writeReply(count, (i) => space.write(points[i]), algorithmName, stored),
+      warnings,
+    };
   }
 }

@@ -34,7 +34,12 @@ async function replay(points, { budgets = "full", steps = 1, length = points.len
       if (method !== "GetSuggestions") return new Uint8Array();
       const request = GetSuggestionsRequest.decode(bytes);
       requests.push(request);
-      return writeReply(points.slice(request.trials.length, request.totalRequestNumber).map(pairs), "", []);
+      return writeReply(
+        request.currentRequestNumber,
+        (i) => pairs(points[request.trials.length + i]),
+        "",
+        [],
+      );
     },
   );
   return { requests, gaps: regrets.map((regret) => Number((regret - 0.001).toFixed(6))) };
