@@ -23,10 +23,15 @@ export type Answer =
   | { readonly code: "OK"; readonly bytes: Uint8Array; readonly warnings: readonly string[] }
   | { readonly code: FailureCode; readonly message: string; readonly stack?: string };
 
-export interface WorkerOptions {
+export interface ResponderOptions {
   /** Further algorithm names that the service answers to. */
   readonly aliases: readonly string[];
   readonly cacheBytes: number;
+  /** The most suggestions times parameters for which there is memory. */
+  readonly replyValues?: number;
+}
+
+export interface WorkerOptions extends ResponderOptions {
   /** How many bytes of requests may be dropped between collections of garbage. */
   readonly garbageBytes: number;
 }

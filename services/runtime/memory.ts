@@ -10,6 +10,8 @@ export interface MemoryPlan {
   readonly cacheBytes: number;
   readonly heapMib: number;
   readonly garbageBytes: number;
+  /** Suggestions times parameters in one reply. */
+  readonly replyValues: number;
 }
 
 /** Node.js, gRPC and the main thread's heap. */
@@ -32,5 +34,6 @@ export function planMemory(options: {
     cacheBytes: Math.floor(Math.min(64, workerMib / 10) * MIB),
     heapMib: Math.floor(Math.min(1024, workerMib / 3)),
     garbageBytes: Math.min(32, workerMib / 15) * MIB,
+    replyValues: Math.floor(2500 * workerMib),
   };
 }

@@ -26,11 +26,11 @@ export async function serve(algorithm: string, entry: URL, options: ServeOptions
   const log = makeLogger(algorithm, options.logLevel);
   const stopSignal = nextSignal();
   const memory = planMemory(options);
-  const { workers, cacheBytes, garbageBytes, maxRequestBytes } = memory;
+  const { workers, cacheBytes, garbageBytes, replyValues, maxRequestBytes } = memory;
   // The first worker boots while the gRPC library loads.
   const pool = new WorkerPool({
     entry,
-    workerData: { aliases: options.alias ?? [], cacheBytes, garbageBytes },
+    workerData: { aliases: options.alias ?? [], cacheBytes, garbageBytes, replyValues },
     resourceLimits: { maxYoungGenerationSizeMb: 6, maxOldGenerationSizeMb: memory.heapMib },
     size: workers,
     queueLength: options.queueLength,

@@ -7,7 +7,7 @@ import { InputError, quote } from "../../algorithms/input-error.js";
 import { Batch } from "../../algorithms/sampling/batch.js";
 import type { NamedText } from "../../algorithms/settings.js";
 import type { Experiment } from "../../proto/generated/katib/v1beta1.js";
-import type { Answer, Job, WorkerOptions } from "../job.js";
+import type { Answer, Job, ResponderOptions } from "../job.js";
 import { codecs, writeReply } from "../wire/codecs.js";
 import { type Envelope, openEnvelope } from "../wire/envelope.js";
 import { specOf } from "../wire/spec.js";
@@ -47,10 +47,12 @@ function decode(job: Job): { envelope: Envelope; experiment: Experiment } {
 /** Turns a request's bytes into the reply's. Its cache changes the time that takes, and never the reply. */
 export class Responder {
   private readonly algorithm: Algorithm;
+  private readonly replyValues: number;
   private readonly names: readonly string[];
   private readonly cache: LRUCache<string, { plan: Plan; trials: DecodedTrials }>;
 
-  constructor(algorithm: Algorithm, { aliases, cacheBytes }: Pick<WorkerOptions, "aliases" | "cacheBytes">) {
+  constructor(algorithm: Algorithm, { aliases, cacheBytes, replyValues = Infinity }: ResponderOptions) {
+    this.replyValues = replyValues;
     this.algorithm = algorithm;
     this.names = [algorithm.name, `dowser-${algorithm.name}`, ...aliases];
     this.cache = new LRUCache({
@@ -105,6 +107,10 @@ export class Responder {
     const { space } = search;
     const { count, total, trialBounds: bounds } = envelope;
     checkSuggestionCount("currentRequestNumber", count, space.dimensions);
+    if (count * space.dimensions > this.replyValues) {
+      const message = `currentRequestNumber: ${count} suggestions of ${space.dimensions} parameters are over the ${this.replyValues} values that fit the memory limit`;
+      return { code: "RESOURCE_EXHAUSTED", message };
+    }
 
     const warnings = earlier ? [] : [...plan.warnings];
     const read = readPending(space, pendingText);

@@ -48,7 +48,7 @@ const emptyTrials = (count) =>
   Buffer.concat([request(doubles(2), 1), Buffer.alloc(2 * count, Uint8Array.of(18, 0))]);
 
 async function capped(name, mib) {
-  const service = await testService(name, { flags: ["--memory-mib", String(mib)] });
+  const service = await testService(name, { flags: ["--memory-mib", String(mib), "--workers", "1"] });
   const codeOf = async (message) => (await service.send(beta.GetSuggestions, message)).code;
   const expectUnharmed = async () => {
     expect(await codeOf(history(name, 3, 20))).toBe(OK);
@@ -74,6 +74,8 @@ describe.each([100, 512])("within %i MiB", (mib) => {
       expect(await codeOf(make(0)), limit).toBeOneOf(mib === 512 ? [OK] : [OK, EXHAUSTED]);
       expect(await codeOf(make(1)), limit).toBe(INVALID);
     }
+    const { replyValues } = planMemory({ memoryMib: mib, workers: 1 });
+    expect(await codeOf(request(doubles(1000), Math.min(replyValues / 1000, 1000)))).toBe(OK);
     await expectUnharmed();
   });
 
