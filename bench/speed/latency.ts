@@ -1,10 +1,10 @@
 import type { Algorithm } from "../../algorithms/algorithm.js";
 import { launchProgram, launchService, type RunningService } from "../../services/client/launch.js";
 import { grpcTransport, type Transport } from "../../services/client/transport.js";
-import { inProcessTransport } from "../in-process.js";
 import { packageFile } from "../peers/environment.js";
 import { mean } from "../report/statistics.js";
 import { anonymousMemory, cpuMilliseconds } from "./process-usage.js";
+import { timeSampler } from "./sampler.js";
 import { type Size, Workload } from "./workload.js";
 
 /** Milliseconds. With under 100 calls, the 99th percentile is the slowest. */
@@ -24,7 +24,7 @@ export interface Latency {
   readonly warm: Spread;
   /** The same, to a server that ignores the bytes. */
   readonly floor: Spread;
-  /** The same, from bytes to bytes without gRPC. */
+  /** The algorithm alone, with no gRPC and no decoding. */
   readonly inProcess: Spread;
   /** The first call of a new process. */
   readonly cold: Spread;
@@ -79,11 +79,7 @@ export async function measureLatency(
   { calls, restarts }: Effort,
 ): Promise<Latency> {
   const leadIn = Math.min(LEAD_IN, size.trials);
-  const fresh = (): Workload => new Workload(algorithm, { ...size, trials: size.trials - leadIn });
-  const steady = async (workload: Workload, transport: Transport): Promise<Spread> =>
-    spreadOf((await grow(workload, transport, leadIn + calls)).slice(leadIn));
-
-  const workload = fresh();
+  const workload = new Workload(algorithm, { ...size, trials: size.trials - leadIn });
   const request = workload.request();
   const floor = await using(launchFloor(), async (transport) => {
     const times: number[] = [];
@@ -91,7 +87,7 @@ export async function measureLatency(
     return spreadOf(times.slice(leadIn));
   });
   const served = await using(launchOurs(algorithm), async (transport, pid) => ({
-    warm: await steady(workload, transport),
+    warm: spreadOf((await grow(workload, transport, leadIn + calls)).slice(leadIn)),
     peakMib: anonymousMemory(pid).peak,
   }));
   const firsts: { ms: number; cpuMs: number }[] = [];
@@ -104,7 +100,7 @@ export async function measureLatency(
   return {
     ...served,
     floor,
-    inProcess: await steady(fresh(), inProcessTransport(algorithm)),
+    inProcess: spreadOf(timeSampler(algorithm, size, calls)),
     cold: spreadOf(firsts.map(({ ms }) => ms)),
     coldCpuMs: Math.max(...firsts.map(({ cpuMs }) => cpuMs)),
   };

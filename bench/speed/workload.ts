@@ -1,4 +1,5 @@
 import type { Algorithm } from "../../algorithms/algorithm.js";
+import type { ExperimentSpec } from "../../algorithms/experiment.js";
 import { drawPositions } from "../../algorithms/sampling/batch.js";
 import { Random } from "../../algorithms/sampling/random.js";
 import type { ParameterSpec } from "../../algorithms/space/parameter.js";
@@ -37,32 +38,31 @@ export function randomPoints(space: Space, count: number): Point[] {
   return Array.from({ length: count }, () => space.pointAt(drawPositions(space, random)));
 }
 
+export function experimentOf(algorithm: Algorithm, dimensions: number): ExperimentSpec {
+  const { needsCurves } = budgetHabits(algorithm);
+  const specs = mixedSpace(dimensions).parameters.map(({ spec }) =>
+    algorithm.name === "grid" && spec.type === "double" ? { ...spec, step: "0.00001" } : spec,
+  );
+  const settings = { random_state: "0", ...(needsCurves && { resource_name: "epochs", r_l: "27" }) };
+  return {
+    parameters: needsCurves ? [...specs, intSpec("epochs", 1, 27)] : specs,
+    settings: Object.entries(settings).map(([name, value]) => ({ name, value })),
+    objective: { direction: "minimize", metric: "loss" },
+    maxTrials: 0,
+    parallelTrials: 1,
+  };
+}
+
 /** An experiment with a history of random trials, which then grows by the service's own suggestions. */
 export class Workload {
   private readonly study: Study;
   private readonly space: Space;
 
   constructor(algorithm: Algorithm, { parameters, trials }: Size, name = "speed") {
-    const { needsCurves } = budgetHabits(algorithm);
-    const specs = mixedSpace(parameters).parameters.map(({ spec }) =>
-      algorithm.name === "grid" && spec.type === "double" ? { ...spec, step: "0.00001" } : spec,
-    );
-    if (needsCurves) specs.push(intSpec("epochs", 1, 27));
-    this.space = parseSpace(specs);
-    const settings = { random_state: "0", ...(needsCurves && { resource_name: "epochs", r_l: "27" }) };
+    const spec = experimentOf(algorithm, parameters);
     const unused: Transport = () => Promise.reject(new Error("The caller sends the requests"));
-    this.study = new Study(
-      {
-        name,
-        algorithm: algorithm.name,
-        parameters: specs,
-        settings: Object.entries(settings).map(([setting, value]) => ({ name: setting, value })),
-        objective: { direction: "minimize", metric: "loss" },
-        maxTrials: 0,
-        parallelTrials: 1,
-      },
-      unused,
-    );
+    this.space = parseSpace(spec.parameters);
+    this.study = new Study({ ...spec, name, algorithm: algorithm.name }, unused);
     for (const point of randomPoints(this.space, trials))
       this.finish(this.study.start(this.space.write(point)));
   }
