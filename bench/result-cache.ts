@@ -14,7 +14,7 @@ export function digest(...parts: (string | Uint8Array)[]): string {
 }
 
 const keyOf = ({ task, seed, length, parallel }: Run): string =>
-  digest(JSON.stringify([REVISION, task.name, task.revision, seed, length, parallel]));
+  digest(JSON.stringify([REVISION, task.name, task.revision(), seed, length, parallel]));
 
 /** One contender's finished runs. Each is appended as a line when it ends, so an interruption loses one at most. */
 export class ResultCache {

@@ -65,7 +65,8 @@ export async function simulate(player: Player, run: Run, transport: Transport): 
 
   const regrets: number[] = [];
   const running: { trial: SuggestedTrial; shown: number; end: number }[] = [];
-  const trained = new Map<string, number>();
+  /** Where the trainings of each point stopped. A small grid can hold several of one point. */
+  const stops = new Map<string, number[]>();
   let [now, spent, best] = [0, 0, Infinity];
   const record = (paid: number): void => {
     while (regrets.length < length && (regrets.length + 1) * task.steps <= paid) {
@@ -82,9 +83,13 @@ export async function simulate(player: Player, run: Run, transport: Transport): 
     if (!(budget >= 1 && budget <= task.steps)) {
       throw new Error(`suggestion ${trial.number + 1} has a budget of ${asked}, outside 1 to ${task.steps}`);
     }
-    const before = player.budgets === "continues" ? (trained.get(point.join()) ?? 0) : 0;
-    const cost = budget > before ? budget - before : budget;
-    trained.set(point.join(), budget);
+    const earlier = player.budgets === "continues" ? (stops.get(point.join()) ?? []) : [];
+    const before = Math.max(0, ...earlier.filter((stop) => stop < budget));
+    const cost = budget - before;
+    stops.set(
+      point.join(),
+      before > 0 ? earlier.with(earlier.indexOf(before), budget) : [...earlier, budget],
+    );
 
     const random = new Random("trial", task.name, seed, trial.number);
     const end = now + cost * (0.5 + random.uniform());

@@ -1,8 +1,9 @@
 import type { Command } from "commander";
-import { soak } from "../bench/speed/soak.js";
+import { type SoakPlan, soak } from "../bench/speed/soak.js";
 import { survey } from "../bench/speed/survey.js";
 import { figure, surveyText } from "../bench/speed/text.js";
 import { wholeNumber } from "../services/runtime/options.js";
+import { LEAST_MEMORY_MIB } from "../services/runtime/resources.js";
 import { algorithmNamed } from "./algorithm-name.js";
 import { addPeerOptions, type PeerOptions, peersFor } from "./peer-options.js";
 import { progressBar } from "./progress.js";
@@ -12,11 +13,15 @@ interface SpeedOptions extends PeerOptions {
   readonly trials?: number[];
   readonly calls: number;
   readonly restarts: number;
+  readonly memoryMib: number;
+  readonly shuffle?: boolean;
   readonly peers: boolean;
   readonly json?: boolean;
 }
 
 const DEFAULT_ALGORITHMS = ["tpe", "bayesianoptimization", "auto"];
+
+const memoryLimit = wholeNumber(LEAST_MEMORY_MIB, 2 ** 20);
 
 const wholeNumbers =
   (least: number, most: number) =>
@@ -34,10 +39,7 @@ async function speed(names: string[], options: SpeedOptions): Promise<void> {
   process.stdout.write(options.json ? `${JSON.stringify(result)}\n` : surveyText(result));
 }
 
-async function runSoak(
-  name: string,
-  plan: { experiments: number; calls: number; workers: number },
-): Promise<void> {
+async function runSoak(name: string, plan: SoakPlan): Promise<void> {
   const algorithm = algorithmNamed(name);
   const progress = progressBar();
   const show = (done: number): void => progress.show(done, plan.calls, algorithm.name);
@@ -64,6 +66,8 @@ export function defineSpeedCommands(bench: Command): void {
     )
     .option("--calls <count>", "timed calls in each case", wholeNumber(3, 9000), 40)
     .option("--restarts <count>", "new processes in each case", wholeNumber(1, 1000), 3)
+    .option("--memory-mib <size>", "the services' memory limit", memoryLimit, 512)
+    .option("--shuffle", "list the trials in a new order on every call")
     .option("--no-peers", "leave the peers out")
     .option("--json", "print JSON in place of the tables")
     .action(speed);
@@ -74,5 +78,6 @@ export function defineSpeedCommands(bench: Command): void {
     .option("--experiments <count>", "experiments under way at a time", wholeNumber(1, 10_000), 100)
     .option("--calls <count>", "calls in all", wholeNumber(10, 10_000_000), 20_000)
     .option("--workers <count>", "the service's threads", wholeNumber(1, 256), 1)
+    .option("--memory-mib <size>", "the service's memory limit", memoryLimit, 100)
     .action(runSoak);
 }

@@ -57,6 +57,18 @@ export class TrialTable {
     return row;
   }
 
+  /** Returns the first new row. */
+  copyRows(source: TrialTable, first: number, count: number): number {
+    const { size, dimensions } = this;
+    const end = first + count;
+    this.codes.set(source.codes.subarray(first * dimensions, end * dimensions), size * dimensions);
+    this.losses.set(source.losses.subarray(first, end), size);
+    this.states.set(source.states.subarray(first, end), size);
+    this.fingerprints.set(source.fingerprints.subarray(first, end), size);
+    this.size += count;
+    return size;
+  }
+
   set(row: number, { state, loss }: Outcome): void {
     this.losses[row] = loss;
     this.states[row] = state;

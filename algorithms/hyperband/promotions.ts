@@ -13,6 +13,8 @@ interface Rung {
   readonly batch: Batch;
   /** Groups of finished rows, best first. A group moves up as one. */
   readonly ranking: readonly (readonly number[])[];
+  /** How many trials came from the rung below. Another service may have started some here. */
+  readonly risen: number;
   /** Everything before this place in the ranking has moved up already. */
   next: number;
 }
@@ -26,10 +28,12 @@ export class Promotions {
   constructor(space: Space, byRung: readonly History[], eta: number) {
     this.eta = eta;
     this.space = space;
-    this.rungs = byRung.map((history) => ({
+    this.rungs = byRung.map((history, rung) => ({
       history,
       batch: new Batch(space, history),
       ranking: rankWithTwins(space, history),
+      risen:
+        rung === 0 ? 0 : history.rows.filter((row) => byRung[rung - 1].has(history.table.point(row))).length,
       next: 0,
     }));
   }
@@ -47,7 +51,7 @@ export class Promotions {
   due(): Placement | undefined {
     return this.fromHighest(({ history, ranking }, above) => {
       const quota = Math.floor((ranking.length + history.failed.length) / this.eta);
-      return above.history.table.size + above.batch.points.length < quota ? quota : 0;
+      return above.risen + above.batch.points.length < quota ? quota : 0;
     });
   }
 

@@ -28,8 +28,14 @@ export function standingsOf(byRung: readonly History[]): History {
       return hasPlace ? merged.losses[rowOf[row]] : firstTied / ranking.length;
     }).sort();
     for (const row of failed) merged.set(rowOf[row], table.outcome(row));
-    for (const [rank, row] of ranking.entries())
-      merged.set(rowOf[row], { state: TrialState.finished, loss: places[rank] });
+    // Equal places would hide this rung's order, so it also moves each by less than the gap to the next.
+    const nudge = rung === 0 ? 0 : 1 / (capacity * capacity * rung * ranking.length);
+    for (const [rank, row] of ranking.entries()) {
+      merged.set(rowOf[row], {
+        state: TrialState.finished,
+        loss: places[rank] - nudge * (ranking.length - rank),
+      });
+    }
   }
   return new History(merged);
 }

@@ -14,19 +14,21 @@ export const mean = (values: readonly number[]): number =>
 export const geometricMean = (values: readonly number[]): number => Math.exp(mean(values.map(Math.log)));
 
 /**
- * The geometric mean of paired ratios, given as logarithms, by task and then by seed. The interval is a
- * percentile bootstrap (Efron 1979) of the seeds within each task, so it speaks of these tasks and no others.
+ * The geometric mean of paired ratios, given as each seed's mean logarithm over the tasks. The interval is a
+ * percentile bootstrap (Efron 1979) of whole seeds, since tasks that share a space share a seed's draws.
  */
-export function pairedRatio(logRatios: readonly (readonly number[])[]): Ratio {
-  const centres = logRatios.map(mean);
-  const centre = mean(centres);
-  if (logRatios.some((seeds) => seeds.length < 2)) return { ratio: Math.exp(centre) };
+export function pairedRatio(bySeed: readonly number[]): Ratio {
+  const { length } = bySeed;
+  const centre = mean(bySeed);
+  if (length < 2) return { ratio: Math.exp(centre) };
   const random = new Random("bootstrap");
-  const shiftOf = (seeds: readonly number[], task: number): number =>
-    // Resampling n values understates their variance by (n − 1)/n, which matters with few seeds.
-    (mean(seeds.map(() => seeds[random.below(seeds.length)])) - centres[task]) *
-    Math.sqrt(seeds.length / (seeds.length - 1));
-  const shifts = Float64Array.from({ length: RESAMPLES }, () => mean(logRatios.map(shiftOf))).sort();
-  const at = (share: number): number => Math.exp(centre + shifts[Math.round(share * (RESAMPLES - 1))]);
+  const shifts = Float64Array.from(
+    { length: RESAMPLES },
+    () => mean(bySeed.map(() => bySeed[random.below(length)])) - centre,
+  ).sort();
+  // Few values make a bootstrap too narrow: by √((n − 1)/n), and by the heavier tails of Student's t.
+  const widening = Math.sqrt(length / (length - 1)) * (1 + 1.4 / (length - 1));
+  const at = (share: number): number =>
+    Math.exp(centre + widening * shifts[Math.round(share * (RESAMPLES - 1))]);
   return { ratio: Math.exp(centre), interval: [at(0.025), at(0.975)] };
 }

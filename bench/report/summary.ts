@@ -41,10 +41,11 @@ function standingsOf(
     const rivals = byContender.filter(([name]) => name !== contender && baselines.includes(name));
     const against = rivals.map(([name, theirs]): [string, Ratio] => {
       const scores = new Map(theirs.map((result) => [pairOf(result), score(result)]));
-      const byTask = split(own, ({ task }) => task.name).map(([, runs]) =>
-        runs.flatMap((run) => (scores.has(pairOf(run)) ? [score(run) - (scores.get(pairOf(run)) ?? 0)] : [])),
+      const paired = own.filter((run) => scores.has(pairOf(run)));
+      const bySeed = split(paired, ({ seed }) => String(seed)).map(([, runs]) =>
+        mean(runs.map((run) => score(run) - (scores.get(pairOf(run)) ?? 0))),
       );
-      return [name, pairedRatio(byTask)];
+      return [name, pairedRatio(bySeed)];
     });
     return {
       contender,

@@ -17,6 +17,9 @@ export interface Spread {
 export interface Effort {
   readonly calls: number;
   readonly restarts: number;
+  readonly memoryMib: number;
+  /** List the trials in a new order on every call. */
+  readonly shuffle?: boolean;
 }
 
 export interface Latency {
@@ -45,9 +48,8 @@ export function spreadOf(times: readonly number[]): Spread {
 export const launchFloor = (): Promise<RunningService> =>
   launchProgram(process.execPath, [packageFile("dist/bench/floor.js")], process.env);
 
-/** One worker, as in Katib's default pod. */
-export const launchOurs = ({ name }: Algorithm): Promise<RunningService> =>
-  launchService(name, ["--workers", "1"]);
+export const launchOurs = ({ name }: Algorithm, memoryMib: number, workers = 1): Promise<RunningService> =>
+  launchService(name, ["--workers", String(workers), "--memory-mib", String(memoryMib)]);
 
 export async function using<Result>(
   starting: Promise<RunningService>,
@@ -76,23 +78,23 @@ async function grow(workload: Workload, transport: Transport, calls: number): Pr
 export async function measureLatency(
   algorithm: Algorithm,
   size: Size,
-  { calls, restarts }: Effort,
+  { calls, restarts, memoryMib, shuffle }: Effort,
 ): Promise<Latency> {
   const leadIn = Math.min(LEAD_IN, size.trials);
-  const workload = new Workload(algorithm, { ...size, trials: size.trials - leadIn });
+  const workload = new Workload(algorithm, { ...size, trials: size.trials - leadIn, shuffle });
+  const served = await using(launchOurs(algorithm, memoryMib), async (transport, pid) => ({
+    warm: spreadOf((await grow(workload, transport, leadIn + calls)).slice(leadIn)),
+    peakMib: anonymousMemory(pid).peak,
+  }));
   const request = workload.request();
   const floor = await using(launchFloor(), async (transport) => {
     const times: number[] = [];
     while (times.length < leadIn + calls) times.push((await timed(transport, request)).ms);
     return spreadOf(times.slice(leadIn));
   });
-  const served = await using(launchOurs(algorithm), async (transport, pid) => ({
-    warm: spreadOf((await grow(workload, transport, leadIn + calls)).slice(leadIn)),
-    peakMib: anonymousMemory(pid).peak,
-  }));
   const firsts: { ms: number; cpuMs: number }[] = [];
   while (firsts.length < restarts) {
-    await using(launchOurs(algorithm), async (transport, pid) => {
+    await using(launchOurs(algorithm, memoryMib), async (transport, pid) => {
       const { ms } = await timed(transport, workload.request());
       firsts.push({ ms, cpuMs: cpuMilliseconds(pid) });
     });
@@ -109,7 +111,7 @@ export async function measureLatency(
 /** The median time from starting a process to its first answer, taken in turns with the empty server's. */
 export async function measureStart(
   algorithm: Algorithm,
-  rounds: number,
+  { restarts, memoryMib }: Effort,
 ): Promise<{ ours: number; floor: number }> {
   const request = new Workload(algorithm, { parameters: 10, trials: 0 }).request();
   const once = (launch: () => Promise<RunningService>): Promise<number> => {
@@ -119,8 +121,8 @@ export async function measureStart(
     );
   };
   const [ours, floor]: number[][] = [[], []];
-  while (ours.length < rounds) {
-    ours.push(await once(() => launchOurs(algorithm)));
+  while (ours.length <= 2 * restarts) {
+    ours.push(await once(() => launchOurs(algorithm, memoryMib)));
     floor.push(await once(launchFloor));
   }
   return { ours: spreadOf(ours).median, floor: spreadOf(floor).median };

@@ -1,7 +1,6 @@
 import type { Algorithm } from "../../algorithms/algorithm.js";
-import { launchService } from "../../services/client/launch.js";
 import { inProcessTransport } from "../in-process.js";
-import { using } from "./latency.js";
+import { launchOurs, using } from "./latency.js";
 import { anonymousMemory } from "./process-usage.js";
 import { Workload } from "./workload.js";
 
@@ -9,6 +8,7 @@ export interface SoakPlan {
   readonly experiments: number;
   readonly calls: number;
   readonly workers: number;
+  readonly memoryMib: number;
 }
 
 export interface SoakResult {
@@ -25,17 +25,17 @@ const TRIALS = 50;
 /** Many experiments at once on one process, with every reply checked. */
 export function soak(
   algorithm: Algorithm,
-  { experiments, calls, workers }: SoakPlan,
+  { experiments, calls, workers, memoryMib }: SoakPlan,
   onCall: (done: number) => void,
 ): Promise<SoakResult> {
-  return using(launchService(algorithm.name, ["--workers", String(workers)]), async (transport, pid) => {
+  return using(launchOurs(algorithm, memoryMib, workers), async (transport, pid) => {
     let [begun, started, done, wrongReplies] = [0, 0, 0, 0];
     const begin = (): { workload: Workload; trials: number } => {
-      const size = { parameters: 5 + (begun % 10), trials: 0 };
+      const size = { parameters: 5 + (begun % 10), trials: 0, shuffle: begun % 2 === 0 };
       return { workload: new Workload(algorithm, size, `soak-${begun++}`), trials: 0 };
     };
     const idle = Array.from({ length: experiments }, begin);
-    const memoryMib: number[] = [];
+    const samples: number[] = [];
     const caller = async (): Promise<void> => {
       for (let experiment = idle.shift(); experiment && started++ < calls; experiment = idle.shift()) {
         const request = experiment.workload.request();
@@ -44,11 +44,11 @@ export function soak(
         if (Buffer.compare(reply, expected) !== 0) wrongReplies++;
         experiment.workload.accept(reply);
         idle.push(++experiment.trials < TRIALS ? experiment : begin());
-        if (10 * ++done >= (memoryMib.length + 1) * calls) memoryMib.push(anonymousMemory(pid).now);
+        if (10 * ++done >= (samples.length + 1) * calls) samples.push(anonymousMemory(pid).now);
         onCall(done);
       }
     };
     await Promise.all(Array.from({ length: CALLERS }, caller));
-    return { wrongReplies, memoryMib };
+    return { wrongReplies, memoryMib: samples };
   });
 }

@@ -72,7 +72,7 @@ export async function survey(
     report("start-up and throughput");
     services.push({
       algorithm: algorithm.name,
-      startMs: await measureStart(algorithm, 2 * plan.restarts + 1),
+      startMs: await measureStart(algorithm, plan),
       callsPerSecond: [
         await measureThroughput(algorithm, THROUGHPUT_SIZE, 1, calls),
         await measureThroughput(algorithm, THROUGHPUT_SIZE, 2, calls),

@@ -57,8 +57,14 @@ export function experimentOf(algorithm: Algorithm, dimensions: number): Experime
 export class Workload {
   private readonly study: Study;
   private readonly space: Space;
+  private readonly shuffler: Random | undefined;
 
-  constructor(algorithm: Algorithm, { parameters, trials }: Size, name = "speed") {
+  constructor(
+    algorithm: Algorithm,
+    { parameters, trials, shuffle }: Size & { shuffle?: boolean },
+    name = "speed",
+  ) {
+    this.shuffler = shuffle ? new Random("order") : undefined;
     const spec = experimentOf(algorithm, parameters);
     const unused: Transport = () => Promise.reject(new Error("The caller sends the requests"));
     this.space = parseSpace(spec.parameters);
@@ -68,7 +74,7 @@ export class Workload {
   }
 
   request(): Uint8Array {
-    return this.study.request(1);
+    return this.study.request(1, this.shuffler);
   }
 
   /** Adds the reply's suggestion to the history, as a finished trial. */

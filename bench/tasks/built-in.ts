@@ -64,6 +64,10 @@ const families: Record<string, Member[]> = {
     plain("styblinski-tang", 5, shapes.styblinskiTang, { onCube: true }),
   ],
   wide: [plain("levy", 20, shapes.levy), plain("sparse-bowl", 30, shapes.bowl(1e4))],
+  edge: [
+    plain("ramp", 6, shapes.ramp, { onCube: true }),
+    plain("corner-bowl", 10, shapes.bowl(10), { onCube: true, noise: 0.02 }),
+  ],
   learning: [
     plain("learning-basin", 5, shapes.basin, { steps: 27, noise: 0.02 }),
     {

@@ -1,3 +1,4 @@
+import { drawPositions } from "../../algorithms/sampling/batch.js";
 import { Random } from "../../algorithms/sampling/random.js";
 import type { Parameter, ParameterSpec } from "../../algorithms/space/parameter.js";
 import { parseSpace } from "../../algorithms/space/space.js";
@@ -18,8 +19,6 @@ export interface Formula {
   readonly steps?: number;
 }
 
-/** Raise this when a change here or to a formula changes any result. */
-const REVISION = "1";
 const MEDIAN_DRAWS = 2001;
 
 /** Maps a position to its signed distance from a random optimum. Categories lie at random distances. */
@@ -49,7 +48,7 @@ function openFormula(formula: Formula, seed: number): Evaluate {
     return order.map((i) => axes[i](positions[i]));
   };
   const median = Float64Array.from({ length: MEDIAN_DRAWS }, () =>
-    shape(place(space.pointAt(space.parameters.map(({ quantile }) => quantile(random.uniform()))))),
+    shape(place(space.pointAt(drawPositions(space, random)))),
   ).sort()[MEDIAN_DRAWS >> 1];
 
   return (point, budget, chance) => {
@@ -62,12 +61,26 @@ function openFormula(formula: Formula, seed: number): Evaluate {
   };
 }
 
+/** A formula's values rest on code that the services share, so a few of them stand for all of it. */
+function revisionOf(formula: Formula): string {
+  const [space, evaluate, random] = [
+    parseSpace(formula.parameters),
+    openFormula(formula, 0),
+    new Random("revision"),
+  ];
+  const probes = Array.from({ length: 32 }, () =>
+    evaluate(space.pointAt(drawPositions(space, random)), 1, random),
+  );
+  return JSON.stringify([formula.parameters, probes.map(({ shown }) => shown.toPrecision(8))]);
+}
+
 export function formulaTask(formula: Formula): Task {
+  let revision: string | undefined;
   return {
     name: formula.name,
     family: formula.family,
     source: "formulas",
-    revision: REVISION,
+    revision: () => (revision ??= revisionOf(formula)),
     parameters: formula.parameters,
     direction: "minimize",
     steps: formula.steps ?? 1,

@@ -70,5 +70,8 @@ export const hartmann: Shape = (x) =>
     3.32236801141552,
   );
 
+/** Every other parameter is best at an end of its range, and costs in proportion to its distance from there. */
+export const ramp: Shape = (x) => sum(x, (v, i) => (i % 2 === 0 ? v : 3 * (v - 0.3) ** 2) / (1 + i / 4));
+
 /** Each parameter costs something when it is off, and each pair of neighbours more when both are. */
 export const chain: Shape = (z) => sum(z, (v, i) => (v * v + Math.abs(v * (z[i + 1] ?? 0))) / (1 + i / 2));

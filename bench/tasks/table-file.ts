@@ -4,13 +4,18 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { parse } from "csv-parse/sync";
 import { z } from "zod";
+import { quote } from "../../algorithms/input-error.js";
+import { readNumber } from "../../algorithms/number-text.js";
 import { decodeText } from "../../algorithms/text-file.js";
 import { UsageError } from "../../services/runtime/command-line.js";
 
 const MOST_TABLE_BYTES = 2 ** 28;
 
 const text = z.union([z.string(), z.number(), z.boolean()]).transform(String);
-const number = z.union([z.number(), z.string().trim().min(1).transform(Number).pipe(z.number())]);
+const number = z.preprocess(
+  (given) => (typeof given === "string" && !Number.isNaN(readNumber(given)) ? readNumber(given) : given),
+  z.number({ error: ({ input }) => `must be a number, got ${quote(String(input))}` }),
+);
 const word = <const Word extends string>(...words: Word[]): z.ZodType<Word> =>
   z.preprocess(
     (given) => words.find((known) => known.toLowerCase() === String(given).toLowerCase()) ?? given,
@@ -70,7 +75,9 @@ export function readCells(path: string): string[][] {
   const stored = readFileSync(path);
   const bytes = path.endsWith(".gz") ? gunzipSync(stored, { maxOutputLength: MOST_TABLE_BYTES }) : stored;
   if (bytes.length > MOST_TABLE_BYTES) throw new Error(`is larger than ${MOST_TABLE_BYTES} bytes`);
-  return parse(decodeText(bytes), {
+  const content = decodeText(bytes).replace(/^sep=.\s*/, "");
+  return parse(content, {
+    delimiter: /[,;\t]/.exec(content)?.[0] ?? ",",
     trim: true,
     skip_empty_lines: true,
     skip_records_with_empty_values: true,

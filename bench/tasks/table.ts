@@ -9,6 +9,8 @@ import { UsageError } from "../../services/runtime/command-line.js";
 import { type Description, inFile, readCells, readDescription, tablePath } from "./table-file.js";
 import { type Evaluate, FAILURE, type Task } from "./task.js";
 
+const ROUNDING = 1e-3;
+
 interface Row {
   readonly point: Point;
   readonly value: number;
@@ -21,7 +23,8 @@ function readRows([header = [], ...lines]: string[][], space: Space, steps: numb
     const column = header.includes(name)
       ? header.indexOf(name)
       : header.findIndex((title) => title.toLowerCase() === name.toLowerCase());
-    if (column < 0) throw new Error(`has no column ${quote(name)}; the header must be separated by commas`);
+    if (column < 0)
+      throw new Error(`has no column ${quote(name)}; its first line reads ${quote(header.join())}`);
     return column;
   };
   const columns = space.parameters.map(({ name }) => columnOf(name));
@@ -82,6 +85,11 @@ function nearestLookup(rows: readonly Row[], space: Space): (point: Point) => Ro
 
 function openTable(rows: readonly Row[], space: Space, description: Description): Evaluate {
   const { bestValue, medianValue, goal, fidelity } = description;
+  const better = rows.findIndex(({ value }) => (value - bestValue) / (medianValue - bestValue) < -ROUNDING);
+  if (better >= 0)
+    throw new Error(
+      `row ${better + 1} has the value ${rows[better].value}, better than the task's bestValue (${bestValue})`,
+    );
   const find = description.lookup === "exact" ? exactLookup(rows) : nearestLookup(rows, space);
   const gapOf = (value: number): number => Math.max((value - bestValue) / (medianValue - bestValue), 0);
   return (point, budget, noise) => {
@@ -120,7 +128,7 @@ function tableTask(folder: string): Task {
     name,
     family,
     source: "tables",
-    revision,
+    revision: () => revision,
     parameters,
     direction: goal,
     steps,

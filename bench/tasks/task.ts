@@ -20,7 +20,7 @@ export interface Task {
   readonly family: string;
   readonly source: "formulas" | "tables";
   /** Changes whenever the task's results would, so that cached runs are not reused. */
-  readonly revision: string;
+  revision(): string;
   readonly parameters: readonly ParameterSpec[];
   readonly direction: Objective["direction"];
   /** The length of a full training, if the task has learning curves. Otherwise 1. */
@@ -30,7 +30,15 @@ export interface Task {
 }
 
 /** No choice of method or constant may rest on these families. They only confirm the result. */
-const CONFIRMING_FAMILIES: readonly string[] = ["classic", "wide", "nb201", "nmt", "nmtcurve", "lora"];
+const CONFIRMING_FAMILIES: readonly string[] = [
+  "classic",
+  "wide",
+  "edge",
+  "nb201",
+  "nmt",
+  "nmtcurve",
+  "lora",
+];
 
 export function groupOf({ source, steps }: Task): string {
   return steps > 1 ? "curves" : source;

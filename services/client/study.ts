@@ -1,5 +1,6 @@
 import { BinaryWriter } from "@bufbuild/protobuf/wire";
 import type { ExperimentSpec } from "../../algorithms/experiment.js";
+import type { Random } from "../../algorithms/sampling/random.js";
 import type { NamedText } from "../../algorithms/settings.js";
 import * as wire from "../../proto/generated/katib/v1beta1.js";
 import { DIRECTIONS, DISTRIBUTIONS, PARAMETER_TYPES } from "../wire/spec.js";
@@ -45,7 +46,8 @@ export class Study {
     return this.accept(await this.transport("GetSuggestions", this.request(count)), count);
   }
 
-  request(count: number): Uint8Array {
+  /** With a shuffler, the trials are listed in random order, as Katib may list them. */
+  request(count: number, shuffler?: Random): Uint8Array {
     const head = wire.GetSuggestionsRequest.encode({
       experiment: this.experiment(),
       trials: [],
@@ -53,7 +55,8 @@ export class Study {
       currentRequestNumber: count,
       totalRequestNumber: this.fields.length + count,
     }).finish();
-    return Buffer.concat([head, ...this.fields]);
+    const fields = shuffler?.permutation(this.fields.length).map((i) => this.fields[i]) ?? this.fields;
+    return Buffer.concat([head, ...fields]);
   }
 
   accept(replyBytes: Uint8Array, count: number): SuggestedTrial[] {

@@ -1,26 +1,31 @@
-import type { EventEmitter } from "node:events";
+import { constants, type ServerHttp2Stream } from "node:http2";
 import type { ServerInterceptingCall, ServerInterceptor } from "@grpc/grpc-js";
 import { garbageMeter } from "../garbage.js";
 import { type MemoryPlan, MIB } from "./memory.js";
 
 /** The private fields of grpc-js's call that this file relies on. test/services/limits.test.ts guards them. */
 interface RawCall {
-  readonly stream: EventEmitter;
+  readonly stream: ServerHttp2Stream;
   decoder: { write(data: Buffer): Buffer[] };
 }
 
 /** A flag for compression, and the message's length. */
 const HEADER = 5;
+/** The most by which deflate can shrink anything. */
+const MOST_COMPRESSION = 1032;
+/** Katib's own deadline. A caller with none must not hold memory for ever. */
+const UPLOAD_MS = 60_000;
 
 /** Gathers gRPC messages from a stream's chunks, each straight into one buffer of its final size. */
 class MessageReader {
   private readonly header = Buffer.alloc(HEADER);
   private message: Buffer | undefined;
   private filled = 0;
-  private readonly mostBytes: number;
+  private readonly admit: (length: number, compressed: boolean) => void;
 
-  constructor(mostBytes: number) {
-    this.mostBytes = mostBytes;
+  /** `admit` throws to refuse a message. */
+  constructor(admit: (length: number, compressed: boolean) => void) {
+    this.admit = admit;
   }
 
   write(data: Buffer): Buffer[] {
@@ -39,11 +44,7 @@ class MessageReader {
 
   private allocate(): Buffer {
     const length = this.header.readUInt32BE(1);
-    if (length > this.mostBytes) {
-      throw new Error(
-        `The request takes ${length} bytes, over the ${this.mostBytes} allowed. Raise the memory limit, or --max-request-mib`,
-      );
-    }
+    this.admit(length, this.header[0] !== 0);
     const message = Buffer.allocUnsafeSlow(HEADER + length);
     this.header.copy(message);
     return message;
@@ -51,7 +52,7 @@ class MessageReader {
 }
 
 /**
- * Bounds the bytes of all requests together, from their first chunk to their end. grpc-js has no hook for
+ * Bounds the bytes of all requests together, from their header to their end. grpc-js has no hook for
  * that: it bounds each message alone, and holds it twice over. It answers a thrown error with RESOURCE_EXHAUSTED.
  */
 export function boundedIntake({ maxRequestBytes, heldBytes, garbageBytes }: MemoryPlan): ServerInterceptor {
@@ -61,32 +62,34 @@ export function boundedIntake({ maxRequestBytes, heldBytes, garbageBytes }: Memo
   return ({ path }, call) => {
     if (!path.startsWith("/api.")) return call as ServerInterceptingCall;
     const raw = call as unknown as RawCall;
-    let reader: MessageReader | undefined = new MessageReader(maxRequestBytes);
-    let [held, unfinished] = [0, 0];
-    const release = (): void => {
-      reader = undefined;
+    let [held, dropped, refused] = [0, 0, false];
+    const reader = new MessageReader((length, compressed) => {
+      const size = compressed ? Math.min(length * MOST_COMPRESSION, maxRequestBytes) : length;
+      refused = length > maxRequestBytes || heldByAll + size > heldBytes;
+      if (length > maxRequestBytes) {
+        throw new Error(
+          `The request takes ${length} bytes, over the ${maxRequestBytes} allowed. Raise the memory limit, or --max-request-mib`,
+        );
+      }
+      if (refused) throw new Error("Other requests fill the service's memory. Try again shortly");
+      held += size;
+      heldByAll += size;
+      // A plain request that arrives whole passes to a worker. Any other is left behind in this thread.
+      dropped = size;
+    });
+    const overdue = setTimeout(() => raw.stream.close(constants.NGHTTP2_CANCEL), UPLOAD_MS);
+    raw.stream.once("end", () => clearTimeout(overdue));
+    raw.stream.once("close", () => {
+      clearTimeout(overdue);
       heldByAll -= held;
-      requestDropped(unfinished);
-      held = unfinished = 0;
-    };
-    raw.stream.once("close", release);
+      if (dropped > 0) setImmediate(requestDropped, dropped);
+    });
     raw.decoder = {
       write(data: Buffer): Buffer[] {
         chunksDropped(data.length);
-        if (reader === undefined) return [];
-        held += data.length;
-        unfinished += data.length;
-        heldByAll += data.length;
-        try {
-          if (heldByAll > heldBytes)
-            throw new Error("Other requests fill the service's memory. Try again shortly");
-          const messages = reader.write(data);
-          if (messages.length > 0) unfinished = 0;
-          return messages;
-        } catch (error) {
-          release();
-          throw error;
-        }
+        const messages = refused ? [] : reader.write(data);
+        if (messages[0]?.[0] === 0) dropped = 0;
+        return messages;
       },
     };
     return call as ServerInterceptingCall;

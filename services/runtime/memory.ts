@@ -33,7 +33,7 @@ export function planMemory(options: {
     heldBytes: Math.max(1.25 * maxRequestMib, spareMib / 7) * MIB,
     cacheBytes: Math.floor(Math.min(64, workerMib / 10) * MIB),
     heapMib: Math.floor(Math.min(1024, workerMib / 3)),
-    garbageBytes: Math.min(32, workerMib / 15) * MIB,
+    garbageBytes: Math.min(16, workerMib / 15) * MIB,
     replyValues: Math.floor(2500 * workerMib),
   };
 }

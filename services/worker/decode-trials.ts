@@ -3,10 +3,14 @@ import { TrialTable } from "../../algorithms/history/table.js";
 import { readTrial, type TrialReport } from "../../algorithms/history/trial.js";
 import { quote } from "../../algorithms/input-error.js";
 import type { Codec } from "../wire/codecs.js";
-import { hashTrial, TrialIndex } from "./trial-index.js";
+import { TrialIndex } from "./trial-index.js";
 
 export const MOST_TRIAL_BYTES: number = 2 ** 20;
 const SKIPPED = -1;
+/** Trials that kept their places are compared this many at a time. */
+const RUN = 64;
+/** Decoding a few changed trials costs less than indexing all the earlier ones. */
+const MISSES_BEFORE_INDEXING = 16;
 
 /** One request's trials. The next request of the experiment copies the rows whose bytes have not changed. */
 export interface DecodedTrials {
@@ -18,7 +22,7 @@ export interface DecodedTrials {
 
 export interface TrialSource {
   readonly bytes: Uint8Array;
-  readonly bounds: readonly number[];
+  readonly bounds: Int32Array;
   readonly codec: Codec;
   readonly plan: Plan;
   /** Rows to leave free in the table. */
@@ -52,27 +56,42 @@ export function decodeTrials(
   // An assignment takes at least five bytes, so many tiny trials cannot claim a huge table.
   const usable = Math.min(count, Math.floor(bytes.length / (5 * dimensions)));
   const table = new TrialTable(dimensions, usable + source.spare);
-  const hashes = new Int32Array(count);
+  const index = new TrialIndex(bytes, bounds);
   const rows = new Int32Array(count);
-  let skipped = 0;
-  let firstReason = "";
-  for (let place = 0; place < count; place++) {
-    const start = bounds[2 * place];
-    const end = bounds[2 * place + 1];
-    hashes[place] = hashTrial(bytes, start, end);
-    const known = earlier === undefined ? -1 : earlier.index.find(hashes[place], bytes, start, end);
-    if (earlier !== undefined && known >= 0) {
-      rows[place] =
-        earlier.rows[known] === SKIPPED ? SKIPPED : table.copy(earlier.table, earlier.rows[known]);
-      continue;
+  let [skipped, misses, firstReason] = [0, 0, ""];
+
+  const rowOf = (place: number): number => {
+    if (earlier !== undefined) {
+      const known =
+        misses > MISSES_BEFORE_INDEXING
+          ? earlier.index.find(index, place)
+          : index.matches(place, 1, earlier.index, place)
+            ? place
+            : -1;
+      if (known >= 0)
+        return earlier.rows[known] === SKIPPED ? SKIPPED : table.copy(earlier.table, earlier.rows[known]);
+      if (place < earlier.index.count) misses++;
     }
-    const row = addTrial(table, source, bytes.subarray(start, end));
-    rows[place] = typeof row === "string" ? SKIPPED : row;
+    const row = addTrial(table, source, index.trial(place));
     if (typeof row === "string" && skipped++ === 0) firstReason = row;
+    return typeof row === "string" ? SKIPPED : row;
+  };
+
+  for (let place = 0; place < count; ) {
+    const end = Math.min(place + RUN, count);
+    const noneSkipped =
+      earlier !== undefined &&
+      earlier.rows[place] >= 0 &&
+      earlier.rows[end - 1] - earlier.rows[place] === end - 1 - place;
+    if (noneSkipped && index.matches(place, end - place, earlier.index, place)) {
+      let row = table.copyRows(earlier.table, earlier.rows[place], end - place);
+      while (place < end) rows[place++] = row++;
+    }
+    for (; place < end; place++) rows[place] = rowOf(place);
   }
   if (skipped > 0)
     warn(
       `Skipped ${skipped} foreign or malformed ${skipped > 1 ? "trials, such as" : "trial:"} ${firstReason}`,
     );
-  return { table, rows, index: new TrialIndex(bytes, bounds, hashes) };
+  return { table, rows, index };
 }

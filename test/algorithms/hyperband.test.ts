@@ -157,7 +157,23 @@ test("a higher rung reorders its members among the places that they held", () =>
     ]),
   ]);
   const places = Object.fromEntries([0, 1, 2, 3].map((row) => [table.point(row)[0], table.losses[row]]));
-  expect([table.size, places]).toEqual([4, { 1: 0.25, 2: 0, 3: 0.5, 4: Infinity }]);
+  expect([table.size, places]).toEqual([
+    4,
+    { 1: expect.closeTo(0.25, 1), 2: expect.closeTo(0, 1), 3: 0.5, 4: Infinity },
+  ]);
+
+  const tied = standingsOf([
+    rung([
+      [1, 5],
+      [2, 5],
+      [3, 5],
+    ]),
+    rung([
+      [1, 9],
+      [2, 8],
+    ]),
+  ]);
+  expect(tied.best(3).map((row) => tied.table.point(row)[0])).toEqual([2, 1, 3]);
 });
 
 test("auto halves budgets when resource_name is set, up to that parameter's largest value", async () => {
@@ -168,4 +184,18 @@ test("auto halves budgets when resource_name is set, up to that parameter's larg
     ({ x }) => Number(x),
   );
   expect(new Set(points.map(({ epochs }) => epochs))).toEqual(new Set(["1", "3", "9"]));
+});
+
+test.each([
+  ["chance level on the lowest rung", ({ x, epochs }) => (epochs === "1" ? 0.5 : Number(x))],
+  ["a coarse metric", ({ x, y }) => Math.round(15 * (Number(x) + Number(y)))],
+])("keeps promoting with %s", async (_name, loss) => {
+  const parameters = [...experiment.parameters, double("y", 0, 1)];
+  const points = await play({ ...experiment, parameters, maxTrialCount: 130 }, inProcess(hyperband), loss);
+  expect(points.filter(({ epochs }) => epochs === "9").length).toBeGreaterThan(5);
+});
+
+test("promotes although another service filled the next rung with its own points", () => {
+  const foreign = [0.15, 0.25].map((x) => wireTrial({ epochs: 3, x }, "SUCCEEDED", x));
+  expect(pointsOf(ask([...lowestRung, ...foreign], 1).reply)).toEqual([{ epochs: "3", x: "0.1" }]);
 });

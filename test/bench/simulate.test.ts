@@ -118,7 +118,7 @@ test("a ratio is paired over the seeds that both sides ran", () => {
 
 test("about 95% of the intervals hold the true ratio", () => {
   const random = new Random("coverage");
-  const sample = () => Array.from({ length: 5 }, () => Array.from({ length: 8 }, () => random.normal()));
+  const sample = () => Array.from({ length: 8 }, () => random.normal());
   const hits = Array.from({ length: 200 }, () => pairedRatio(sample()).interval).filter(
     ([low, high]) => low < 1 && high > 1,
   );

@@ -1,7 +1,7 @@
 """Reads a Katib search space, for every peer."""
 from dataclasses import dataclass, field
 
-DOUBLE, INT, DISCRETE = 1, 2, 3
+DOUBLE, INT = 1, 2
 LOG_UNIFORM, LOG_NORMAL = 2, 4
 
 
@@ -25,10 +25,11 @@ class Parameter:
 
 def read_parameter(spec) -> Parameter:
     space = spec.feasible_space
-    if spec.parameter_type == DISCRETE:
-        return Parameter(spec.name, "ordered", entries=sorted(space.list, key=float))
     if spec.parameter_type not in (DOUBLE, INT):
-        return Parameter(spec.name, "categorical", entries=list(space.list))
+        try:
+            return Parameter(spec.name, "ordered", entries=sorted(space.list, key=float))
+        except ValueError:
+            return Parameter(spec.name, "categorical", entries=list(space.list))
     return Parameter(
         spec.name,
         "int" if spec.parameter_type == INT else "double",
