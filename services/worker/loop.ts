@@ -7,12 +7,14 @@ import { Responder } from "./responder.js";
 
 export function answerJobs(algorithm: Algorithm): void {
   const options: WorkerOptions = workerData;
-  const responder = new Responder(algorithm, options);
-  const dropped = garbageMeter(options.garbageBytes, "all");
+  const dropped = garbageMeter(options.garbageBytes, "young");
+  // A cached buffer has grown old, and only a slow full collection would free it. Moving its memory to a new
+  // owner lets a quick one do so. That waits until the reply has left.
+  const free = (buffer: ArrayBuffer): void =>
+    dropped(structuredClone(buffer, { transfer: [buffer] }).byteLength);
+  const responder = new Responder(algorithm, options, (buffer) => setImmediate(free, buffer as ArrayBuffer));
   parentPort?.on("message", (job: Job) => {
     const answer = responder.answer(job);
-    // This runs after the reply has left, and once nothing here refers to the request.
-    setImmediate(dropped, job.bytes.length);
     if (answer.code !== "OK") return parentPort?.postMessage(answer);
     const bytes = transferable(answer.bytes);
     parentPort?.postMessage({ ...answer, bytes }, [bytes.buffer]);

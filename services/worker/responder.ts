@@ -48,15 +48,28 @@ function decode(job: Job): { envelope: Envelope; experiment: Experiment } {
 export class Responder {
   private readonly algorithm: Algorithm;
   private readonly replyValues: number;
+  private readonly release: (buffer: ArrayBufferLike) => void;
+  /** The bytes that the cache took last. */
+  private kept: Uint8Array | undefined;
   private readonly names: readonly string[];
   private readonly cache: LRUCache<string, { plan: Plan; trials: DecodedTrials }>;
 
-  constructor(algorithm: Algorithm, { aliases, cacheBytes, replyValues = Infinity }: ResponderOptions) {
+  /** `release` is told of each request's buffer, and other large ones, once they are no longer needed. */
+  constructor(
+    algorithm: Algorithm,
+    { aliases, cacheBytes, replyValues = Infinity }: ResponderOptions,
+    release: (buffer: ArrayBufferLike) => void = () => {},
+  ) {
     this.replyValues = replyValues;
     this.algorithm = algorithm;
+    this.release = release;
     this.names = [algorithm.name, `dowser-${algorithm.name}`, ...aliases];
     this.cache = new LRUCache({
       maxSize: cacheBytes,
+      dispose: ({ trials }) => {
+        release(trials.index.buffer);
+        release(trials.table.codes.buffer);
+      },
       sizeCalculation: ({ trials: { table, index, rows } }, key) =>
         table.byteLength +
         index.byteLength +
@@ -76,6 +89,9 @@ export class Responder {
     } catch (error) {
       if (error instanceof InputError) return { code: "INVALID_ARGUMENT", message: error.message };
       return { code: "INTERNAL", message: String(error), stack: (error as Error).stack };
+    } finally {
+      if (this.kept !== job.bytes) this.release(job.bytes.buffer);
+      this.kept = undefined;
     }
   }
 
@@ -120,6 +136,7 @@ export class Responder {
     const source = { bytes: job.bytes, bounds, codec: codecs[job.protocol], plan, spare: pending.length };
     const trials = decodeTrials(source, earlier, (message) => warnings.push(message));
     this.cache.set(cacheKey, { plan, trials });
+    if (this.cache.has(cacheKey)) this.kept = job.bytes;
 
     const issued =
       total === undefined

@@ -19,6 +19,10 @@ export class TrialIndex {
     this.count = bounds.length / 2;
   }
 
+  get buffer(): ArrayBufferLike {
+    return this.bytes.buffer;
+  }
+
   get byteLength(): number {
     return this.bytes.buffer.byteLength + this.bounds.buffer.byteLength;
   }
