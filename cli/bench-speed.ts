@@ -15,6 +15,7 @@ interface SpeedOptions extends PeerOptions {
   readonly restarts: number;
   readonly memoryMib: number;
   readonly shuffle?: boolean;
+  readonly bareClient?: boolean;
   readonly peers: boolean;
   readonly json?: boolean;
 }
@@ -68,6 +69,7 @@ export function defineSpeedCommands(bench: Command): void {
     .option("--restarts <count>", "new processes in each case", wholeNumber(1, 1000), 3)
     .option("--memory-mib <size>", "the services' memory limit", memoryLimit, 512)
     .option("--shuffle", "list the trials in a new order on every call")
+    .option("--bare-client", "call straight on HTTP/2, without grpc-js's client")
     .option("--no-peers", "leave the peers out")
     .option("--json", "print JSON in place of the tables")
     .action(speed);

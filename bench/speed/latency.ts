@@ -3,6 +3,7 @@ import { launchProgram, launchService, type RunningService } from "../../service
 import { grpcTransport, type Transport } from "../../services/client/transport.js";
 import { packageFile } from "../peers/environment.js";
 import { mean } from "../report/statistics.js";
+import { bareTransport } from "./bare-client.js";
 import { anonymousMemory, cpuMilliseconds } from "./process-usage.js";
 import { timeSampler } from "./sampler.js";
 import { type Size, Workload } from "./workload.js";
@@ -20,6 +21,7 @@ export interface Effort {
   readonly memoryMib: number;
   /** List the trials in a new order on every call. */
   readonly shuffle?: boolean;
+  readonly bareClient?: boolean;
 }
 
 export interface Latency {
@@ -38,6 +40,7 @@ export interface Latency {
 
 /** A service reaches a history by serving the shorter ones before it. These calls are not timed. */
 const LEAD_IN = 40;
+const CLIENT_WARM_UP = 600;
 
 export function spreadOf(times: readonly number[]): Spread {
   const sorted = times.toSorted((a, b) => a - b);
@@ -54,9 +57,10 @@ export const launchOurs = ({ name }: Algorithm, memoryMib: number, workers = 1):
 export async function using<Result>(
   starting: Promise<RunningService>,
   work: (transport: Transport, pid: number) => Promise<Result>,
+  connect: (address: string) => Transport = grpcTransport,
 ): Promise<Result> {
   const { address, pid, stop } = await starting;
-  return work(grpcTransport(address), pid).finally(stop);
+  return work(connect(address), pid).finally(stop);
 }
 
 async function timed(transport: Transport, request: Uint8Array): Promise<{ reply: Uint8Array; ms: number }> {
@@ -65,47 +69,67 @@ async function timed(transport: Transport, request: Uint8Array): Promise<{ reply
   return { reply, ms: performance.now() - started };
 }
 
-async function grow(workload: Workload, transport: Transport, calls: number): Promise<number[]> {
-  const times: number[] = [];
-  while (times.length < calls) {
-    const { reply, ms } = await timed(transport, workload.request());
+/** Sends each request to the service and then to the empty server, so that both meet the same conditions. */
+async function grow(
+  workload: Workload,
+  ours: Transport,
+  empty: Transport,
+  calls: number,
+): Promise<number[][]> {
+  const [warm, floor]: number[][] = [[], []];
+  while (warm.length < calls) {
+    const request = workload.request();
+    const { reply, ms } = await timed(ours, request);
+    warm.push(ms);
+    floor.push((await timed(empty, request)).ms);
     workload.accept(reply);
-    times.push(ms);
   }
-  return times;
+  return [warm, floor];
 }
 
-export async function measureLatency(
-  algorithm: Algorithm,
-  size: Size,
-  { calls, restarts, memoryMib, shuffle }: Effort,
-): Promise<Latency> {
+export async function measureLatency(algorithm: Algorithm, size: Size, effort: Effort): Promise<Latency> {
+  const { calls, restarts, memoryMib, shuffle } = effort;
+  const connect = effort.bareClient ? bareTransport : grpcTransport;
   const leadIn = Math.min(LEAD_IN, size.trials);
   const workload = new Workload(algorithm, { ...size, trials: size.trials - leadIn, shuffle });
-  const served = await using(launchOurs(algorithm, memoryMib), async (transport, pid) => ({
-    warm: spreadOf((await grow(workload, transport, leadIn + calls)).slice(leadIn)),
-    peakMib: anonymousMemory(pid).peak,
-  }));
-  const request = workload.request();
-  const floor = await using(launchFloor(), async (transport) => {
-    const times: number[] = [];
-    while (times.length < leadIn + calls) times.push((await timed(transport, request)).ms);
-    return spreadOf(times.slice(leadIn));
-  });
+  const serve = (empty: Transport) => async (ours: Transport, pid: number) => {
+    const [warm, floor] = await grow(workload, ours, empty, leadIn + calls);
+    return {
+      warm: spreadOf(warm.slice(leadIn)),
+      floor: spreadOf(floor.slice(leadIn)),
+      peakMib: anonymousMemory(pid).peak,
+    };
+  };
+  const served = await using(
+    launchFloor(),
+    (empty) => using(launchOurs(algorithm, memoryMib), serve(empty), connect),
+    connect,
+  );
   const firsts: { ms: number; cpuMs: number }[] = [];
   while (firsts.length < restarts) {
-    await using(launchOurs(algorithm, memoryMib), async (transport, pid) => {
-      const { ms } = await timed(transport, workload.request());
-      firsts.push({ ms, cpuMs: cpuMilliseconds(pid) });
-    });
+    await using(
+      launchOurs(algorithm, memoryMib),
+      async (transport, pid) => {
+        const { ms } = await timed(transport, workload.request());
+        firsts.push({ ms, cpuMs: cpuMilliseconds(pid) });
+      },
+      connect,
+    );
   }
   return {
     ...served,
-    floor,
     inProcess: spreadOf(timeSampler(algorithm, size, calls)),
     cold: spreadOf(firsts.map(({ ms }) => ms)),
     coldCpuMs: Math.max(...firsts.map(({ cpuMs }) => cpuMs)),
   };
+}
+
+/** Compiles this process's own client, whose slow first calls would count against the first service. */
+export function warmClient({ bareClient }: Effort): Promise<void> {
+  const calls = async (empty: Transport): Promise<void> => {
+    for (let call = 0; call < CLIENT_WARM_UP; call++) await empty("GetSuggestions", new Uint8Array(50_000));
+  };
+  return using(launchFloor(), calls, bareClient ? bareTransport : grpcTransport);
 }
 
 /** The median time from starting a process to its first answer, taken in turns with the empty server's. */

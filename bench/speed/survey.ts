@@ -1,6 +1,13 @@
 import type { Algorithm } from "../../algorithms/algorithm.js";
 import type { PeerEnvironment } from "../peers/environment.js";
-import { type Effort, type Latency, measureLatency, measureStart, type Spread } from "./latency.js";
+import {
+  type Effort,
+  type Latency,
+  measureLatency,
+  measureStart,
+  type Spread,
+  warmClient,
+} from "./latency.js";
 import { measurePeer } from "./peer-latency.js";
 import { measureThroughput } from "./throughput.js";
 import type { Size } from "./workload.js";
@@ -58,6 +65,7 @@ export async function survey(
   const { algorithms, calls, peers } = plan;
   const total = algorithms.reduce((sum, algorithm) => sum + sizesOf(algorithm, plan).length + 1, 0);
   const { cases, services }: Survey = { cases: [], services: [] };
+  await warmClient(plan);
   for (const algorithm of algorithms) {
     const report = (label: string): void =>
       onProgress(cases.length + services.length, total, `${algorithm.name}, ${label}`);
