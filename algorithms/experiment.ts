@@ -1,9 +1,12 @@
 import type { Algorithm, Search } from "./algorithm.js";
+import { readSettings } from "./features.js";
+import { withHeadStart } from "./head-start/head-start.js";
 import { InputError, quote } from "./input-error.js";
 import { limits } from "./limits.js";
-import { type NamedText, parseSettings } from "./settings.js";
+import { parseRules } from "./rules/rules.js";
+import type { NamedText } from "./settings.js";
 import type { ParameterSpec } from "./space/parameter.js";
-import { parseSpace } from "./space/space.js";
+import { parseSpace, Space } from "./space/space.js";
 
 export interface Objective {
   readonly direction: "minimize" | "maximize";
@@ -48,12 +51,16 @@ export function planExperiment(algorithm: Algorithm, spec: ExperimentSpec): Plan
   }
   const warnings: string[] = [];
   const warn = (message: string): void => void warnings.push(message);
-  const settings = parseSettings(algorithm, spec.settings, warn);
-  const space = parseSpace(
+  const settings = readSettings(algorithm, spec.settings, warn);
+  const plain = parseSpace(
     algorithm.ignoresDistributions
       ? spec.parameters.map((parameter) => ({ ...parameter, distribution: "uniform" }))
       : spec.parameters,
   );
+  const hasRules = settings.conditions !== undefined || settings.forbidden !== undefined;
+  const space = hasRules
+    ? new Space(plain.parameters, (parameters) => parseRules(settings, parameters))
+    : plain;
   if (objective.metric.trim() === "") {
     throw new InputError(
       "objective.objectiveMetricName",
@@ -66,6 +73,7 @@ export function planExperiment(algorithm: Algorithm, spec: ExperimentSpec): Plan
   checkSuggestionCount("parallelTrialCount", spec.parallelTrials, space.dimensions);
   const parallelTrials = spec.parallelTrials || 1;
   const maxTrials = spec.maxTrials || Infinity;
-  const search = algorithm.plan({ space, settings, maxTrials, parallelTrials, warn });
+  const own = algorithm.plan({ space, settings, maxTrials, parallelTrials, warn });
+  const search = withHeadStart(own, settings, objective, warn);
   return { search, objective, maxTrials, parallelTrials, seed: settings.random_state, warnings };
 }

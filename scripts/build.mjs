@@ -1,5 +1,6 @@
 // Builds dist: the command, a self-contained folder per service, the exec probe and the example.
-import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { build } from "esbuild";
 import { compileKernels } from "./compile-kernels.mjs";
@@ -40,6 +41,7 @@ await Promise.all([
   ...services.map((name) => bundle(`dist/services/${name}`, { index: `services/entries/${name}.ts` })),
   bundle("dist/cli", { dowser: "cli/dowser.ts" }),
   bundle("dist/bench", { floor: "bench/speed/floor-server.ts" }),
+  bundle("dist/library", { index: "library/index.ts" }),
   bundle("dist/examples", { digits: "examples/digits/tune.ts" }),
 
   build({
@@ -48,3 +50,14 @@ await Promise.all([
     outfile: "dist/probe/grpc_health_probe.cjs",
   }),
 ]);
+
+// The library's declarations import nothing, so the entry's own file is all that ships.
+const declare =
+  "--ignoreConfig --declaration --emitDeclarationOnly --noCheck --noResolve --outDir dist/types";
+execFileSync(
+  process.execPath,
+  ["node_modules/typescript/bin/tsc", ...declare.split(" "), "library/index.ts"],
+  { stdio: "inherit" },
+);
+renameSync("dist/types/index.d.ts", "dist/library/index.d.ts");
+rmSync("dist/types", { recursive: true });

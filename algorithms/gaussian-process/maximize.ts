@@ -55,6 +55,7 @@ function bestUntried(
   pool: Float64Array[],
   count: number,
 ): Candidate[] {
+  for (const positions of pool) space.settlePositions(positions);
   const scores = posterior.scoreAll(pool, acquisition.score);
   const best: Candidate[] = [];
   for (let i = 0; i < pool.length; i++) {

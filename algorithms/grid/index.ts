@@ -1,10 +1,13 @@
 import { type Ask, defineAlgorithm, type Search } from "../algorithm.js";
 import { InputError } from "../input-error.js";
 import { Batch } from "../sampling/batch.js";
+import { Random } from "../sampling/random.js";
 import { tourOf } from "../sampling/tour.js";
 import { randomState } from "../settings.js";
 import { parameterError } from "../space/parameter.js";
 import type { Point, Space } from "../space/space.js";
+
+const MOST_WORK = 2 ** 20;
 
 function walk(space: Space, { history, count, issued, seed }: Ask): Point[] {
   const pointAt = tourOf(space, seed);
@@ -12,7 +15,11 @@ function walk(space: Space, { history, count, issued, seed }: Ask): Point[] {
   // Starting from the number issued, not from the first gap, passes over trials that Katib hides.
   for (let stop = issued; batch.points.length < count; stop++) {
     const point = pointAt(stop);
-    if (!batch.isTried(point) || batch.exhausted) batch.add(point);
+    // Rules can leave long stretches of the tour with nothing allowed.
+    const isStuck =
+      space.witnesses.length > 0 && (batch.exhausted || (stop - issued) * space.dimensions > MOST_WORK);
+    if (isStuck) batch.add(batch.draw(new Random(seed, issued + batch.points.length)));
+    else if (!batch.isTried(point) || batch.exhausted) batch.add(point);
   }
   return batch.points;
 }

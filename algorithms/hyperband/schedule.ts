@@ -4,7 +4,7 @@ import { withScratch } from "../numerics/wasm/scratch.js";
 import { Batch, choosePoint, type Proposer } from "../sampling/batch.js";
 import { Random } from "../sampling/random.js";
 import { settingError } from "../settings.js";
-import { Space } from "../space/space.js";
+import type { Space } from "../space/space.js";
 import { ladderOf, rungParameter } from "./ladder.js";
 import { type Placement, Promotions } from "./promotions.js";
 import { atRung, type Rungs, splitByRung } from "./rungs.js";
@@ -38,11 +38,13 @@ export function halvingSearch(problem: Problem<BudgetSettings>, newcomers: Newco
   const eta = settings.eta > 0 ? settings.eta : DEFAULT_ETA;
   if (eta <= 1) throw settingError("eta", `must be above 1, or no rung is smaller than the last, got ${eta}`);
   const ladder = ladderOf(parameters[resourceIndex], settings.r_l, eta);
-  const configurations = new Space(parameters.toSpliced(resourceIndex, 1));
+  const configurations = problem.space.over(parameters.toSpliced(resourceIndex, 1));
   const top = ladder.length - 1;
 
   return {
-    space: new Space(parameters.with(resourceIndex, rungParameter(parameters[resourceIndex], ladder))),
+    space: problem.space.over(
+      parameters.with(resourceIndex, rungParameter(parameters[resourceIndex], ladder)),
+    ),
     suggest: (ask) =>
       withScratch(() => {
         const rungs = splitByRung(ask.history, resourceIndex, ladder.length);

@@ -45,6 +45,6 @@ export function tourOf(space: Space, seed: string): (stop: number) => Point {
         hash = scramble(hash ^ scramble(point[i] % 2 ** 32));
       }
     }
-    return point;
+    return space.settle(point);
   };
 }

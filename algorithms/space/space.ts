@@ -1,6 +1,7 @@
 import { InputError, quote } from "../input-error.js";
 import { limits } from "../limits.js";
 import type { NamedText } from "../settings.js";
+import { censusOf } from "./census.js";
 import { listParameter } from "./list.js";
 import type { Parameter, ParameterSpec } from "./parameter.js";
 import { rangeParameter } from "./range.js";
@@ -8,18 +9,55 @@ import { rangeParameter } from "./range.js";
 /** One code per parameter. */
 export type Point = Float64Array;
 
+export interface Rules {
+  /** Gives each inactive parameter its fixed value. */
+  settle(point: Point): void;
+  allows(point: Point): boolean;
+}
+
+export type RulesFor = (parameters: readonly Parameter[]) => Rules;
+
 export class Space {
   readonly parameters: readonly Parameter[];
   readonly dimensions: number;
-  /** The number of points: exact up to 2⁵³, and Infinity if a parameter is continuous. */
+  /** The number of allowed points: exact up to 2⁵³, Infinity if a parameter is continuous, and with rules perhaps too high. */
   readonly size: number;
+  /** With rules, a few points that they allow. Otherwise none. */
+  readonly witnesses: readonly Point[];
   private readonly indexByName: ReadonlyMap<string, number>;
+  private readonly rulesFor: RulesFor | undefined;
+  private readonly rules: Rules | undefined;
 
-  constructor(parameters: readonly Parameter[]) {
+  constructor(parameters: readonly Parameter[], rulesFor?: RulesFor) {
     this.parameters = parameters;
     this.dimensions = parameters.length;
-    this.size = parameters.reduce((size, { levels }) => size * levels, 1);
     this.indexByName = new Map(parameters.map(({ name }, index) => [name, index]));
+    this.rulesFor = rulesFor;
+    this.rules = rulesFor?.(parameters);
+    const size = parameters.reduce((product, { levels }) => product * levels, 1);
+    ({ size: this.size, witnesses: this.witnesses } = this.rules
+      ? censusOf(this, size)
+      : { size, witnesses: [] });
+  }
+
+  /** Other parameters under the same rules. */
+  over(parameters: readonly Parameter[]): Space {
+    return new Space(parameters, this.rulesFor);
+  }
+
+  allows(point: Point): boolean {
+    return this.rules?.allows(point) ?? true;
+  }
+
+  /** Gives the point's inactive parameters their fixed values, in place. */
+  settle(point: Point): Point {
+    this.rules?.settle(point);
+    return point;
+  }
+
+  /** The same for a model's candidate, so that a change in an inactive parameter does not look like news. */
+  settlePositions(positions: Float64Array): Float64Array {
+    return this.rules ? this.positionsInto(positions, this.pointAt(positions), 0) : positions;
   }
 
   indexOf(name: string): number | undefined {
@@ -37,7 +75,8 @@ export class Space {
       if (Number.isNaN(point[index]))
         return `its ${quote(name)} is ${quote(value)}, which is outside the space`;
     }
-    if (assignments.length === this.dimensions) return point;
+    if (assignments.length === this.dimensions)
+      return this.allows(point) ? this.settle(point) : "it is forbidden";
     return `it does not assign ${quote(this.parameters[point.findIndex(Number.isNaN)].name)}`;
   }
 
@@ -52,7 +91,7 @@ export class Space {
     const point = new Float64Array(this.dimensions);
     for (let index = 0; index < point.length; index++)
       point[index] = this.parameters[index].codeAt(positions[index]);
-    return point;
+    return this.settle(point);
   }
 
   positionsOf(point: Point): Float64Array {

@@ -118,7 +118,7 @@ export function tpeProposer(space: Space, history: History, options: TpeOptions)
     let highest = -Infinity;
     // Where most draws are repeats, drawing goes on for a while to find one that is not.
     for (let draws = 0; draws < (winner ? candidates : 4 * candidates); draws++) {
-      const positions = drawCandidate(random);
+      const positions = space.settlePositions(drawCandidate(random));
       let score = good.logDensity(positions) - bad.logDensity(positions);
       if (survival && score > highest) score += Math.log(survival(positions));
       if (!(score > highest)) continue;

@@ -2,7 +2,7 @@ import { alignColumns } from "./columns.js";
 import type { Ratio } from "./statistics.js";
 import type { Section } from "./summary.js";
 
-function ratioText(entry: Ratio | undefined): string {
+export function ratioText(entry: Ratio | undefined): string {
   if (entry === undefined) return "";
   const interval = entry.interval ? ` (${entry.interval.map((end) => end.toFixed(2)).join(" to ")})` : "";
   return `${entry.ratio.toFixed(2)}×${interval}`;

@@ -1,5 +1,6 @@
 import { type Command, CommanderError } from "commander";
 import type { Algorithm } from "../../algorithms/algorithm.js";
+import { featureSettings, honouredBy } from "../../algorithms/features.js";
 
 /** A fault in the arguments, the environment or a file that they name. */
 export class UsageError extends Error {}
@@ -20,7 +21,8 @@ export async function runCommand(command: Command): Promise<void> {
 }
 
 export function settingsHelp({ name, summary, settings }: Algorithm): string {
-  const rows = Object.entries(settings).map(([key, setting]) => {
+  const features = Object.entries(featureSettings).filter(([key]) => honouredBy[key].includes(name));
+  const rows = [...Object.entries(settings), ...features].map(([key, setting]) => {
     const fallback = setting.required
       ? "; required"
       : setting.default === undefined

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { featureSettings, honouredBy } from "../../algorithms/features.js";
 import { algorithms } from "../../algorithms/registry.js";
 
 function section({ name, summary, settings, skipsUnknownSettings }) {
@@ -12,6 +13,16 @@ function section({ name, summary, settings, skipsUnknownSettings }) {
   return `## ${name}\n\n${summary}\n\n| Setting | Must be | Default | Meaning |\n|---|---|---|---|\n${rows.join("\n")}\n${unknown}`;
 }
 
+const shared = section({
+  name: "Features",
+  summary: `[Starting points](starting-points.md) and [Rules](rules.md) describe these.\n\n${Object.keys(
+    featureSettings,
+  )
+    .map((name) => `- \`${name}\`: ${honouredBy[name].join(", ")}`)
+    .join("\n")}`,
+  settings: featureSettings,
+});
+
 test("docs/settings.md matches the settings tables (npx vitest run -u settings-page rewrites it)", async () => {
   const head = `# Settings
 
@@ -19,5 +30,7 @@ These go under \`spec.algorithm.algorithmSettings\` of an Experiment. \`dowser s
 An unknown name is refused, with the nearest known one. Integers are written without a decimal point, and words
 may be in any letter case. [Algorithms](algorithms.md) says how each method works.
 `;
-  await expect([head, ...algorithms.map(section)].join("\n")).toMatchFileSnapshot("../../docs/settings.md");
+  await expect([head, ...algorithms.map(section), shared].join("\n")).toMatchFileSnapshot(
+    "../../docs/settings.md",
+  );
 });

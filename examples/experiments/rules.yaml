@@ -1,0 +1,54 @@
+# Momentum matters only to sgd, and adam never gets a high rate.
+apiVersion: kubeflow.org/v1beta1
+kind: Experiment
+metadata:
+  name: rules
+spec:
+  maxTrialCount: 24
+  parallelTrialCount: 3
+  objective:
+    type: minimize
+    objectiveMetricName: loss
+  algorithm:
+    algorithmName: auto
+    algorithmSettings:
+      - name: conditions
+        value: momentum if optimizer == sgd else 0
+      - name: forbidden
+        value: optimizer == adam and lr > 0.05
+  parameters:
+    - name: lr
+      parameterType: double
+      feasibleSpace: { min: "0.0001", max: "1", distribution: logUniform }
+    - name: optimizer
+      parameterType: categorical
+      feasibleSpace: { list: [sgd, adam] }
+    - name: momentum
+      parameterType: double
+      feasibleSpace: { min: "0", max: "0.99" }
+  trialTemplate:
+    primaryContainerName: train
+    trialParameters:
+      - { name: lr, reference: lr }
+      - { name: optimizer, reference: optimizer }
+      - { name: momentum, reference: momentum }
+    trialSpec:
+      apiVersion: batch/v1
+      kind: Job
+      spec:
+        template:
+          spec:
+            restartPolicy: Never
+            containers:
+              # A formula stands in for the training.
+              - name: train
+                image: busybox
+                command:
+                  - awk
+                  - -v
+                  - lr=${trialParameters.lr}
+                  - -v
+                  - optimizer=${trialParameters.optimizer}
+                  - -v
+                  - momentum=${trialParameters.momentum}
+                  - 'BEGIN { print "loss=" (log(lr) + 5) ^ 2 + (optimizer == "sgd" ? (momentum - 0.9) ^ 2 : 0.1) }'
