@@ -4,11 +4,18 @@ import { algorithms } from "../algorithms/registry.js";
 import { UsageError } from "./usage-error.js";
 
 export function algorithmNamed(given: string): Algorithm {
-  const algorithm = algorithms.find(({ name }) => name === given.toLowerCase());
+  return namedAmong(algorithms, given);
+}
+
+export function namedAmong<Named extends { readonly name: string }>(
+  known: readonly Named[],
+  given: string,
+): Named {
+  const algorithm = known.find(({ name }) => name === given.toLowerCase());
   if (algorithm) return algorithm;
   const hint = hintFor(
     given,
-    algorithms.map(({ name }) => name),
+    known.map(({ name }) => name),
   );
   throw new UsageError(`no algorithm is named ${quote(given)}; ${hint}`);
 }

@@ -9,7 +9,7 @@ interface Subcommand {
 }
 
 const subcommands: Readonly<Record<string, Subcommand>> = {
-  serve: { summary: "run one suggestion service", load: () => import("./serve.js") },
+  serve: { summary: "run one suggestion or early-stopping service", load: () => import("./serve.js") },
   bench: { summary: "compare algorithms, or any service by its address", load: () => import("./bench.js") },
   "katib-config": {
     summary: "print the entries that put Dowser's images into Katib",

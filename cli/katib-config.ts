@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { type Command, Option } from "commander";
+import { medianstop } from "../algorithms/medianstop/index.js";
 import { algorithms } from "../algorithms/registry.js";
 import { decodeText } from "../algorithms/text-file.js";
 import manifest from "../package.json" with { type: "json" };
@@ -42,7 +43,7 @@ export function defineCommand(command: Command): void {
     .option("--merge <file>", "print this existing config with the entries put in")
     .action((names: string[], options: Options): void => {
       checkOptions(options);
-      const entries = entriesFor(chooseAlgorithms(names), options);
+      const entries = entriesFor(chooseAlgorithms(names, options.format), options);
       const existing = options.merge === undefined ? emptyConfig[options.format] : readConfig(options.merge);
       process.stdout.write(
         options.format === "yaml" ? mergeYaml(existing, entries) : mergeJson(existing, entries),
@@ -75,13 +76,22 @@ function isRegistry(registry: string): boolean {
   return firstPattern.test(first) && path.every((part) => pathPartPattern.test(part));
 }
 
-function chooseAlgorithms(names: readonly string[]): string[] {
-  const known = algorithms.map(({ name }): string => name);
+function chooseAlgorithms(names: readonly string[], format: Options["format"]): string[] {
+  const suggesting = algorithms.map(({ name }): string => name);
+  const known = [...suggesting, medianstop.name];
   const unknown = names.find((name) => !known.includes(name));
   if (unknown !== undefined) {
     throw new UsageError(`there is no algorithm "${unknown}"; choose from ${known.join(", ")}`);
   }
-  return names.length === 0 ? known : [...new Set(names)];
+  // The older releases keep each kind of service under a key of its own, and one run prints one key.
+  if (names.length === 0) return format === "json" ? suggesting : known;
+  const chosen = [...new Set(names)];
+  if (format === "json" && chosen.length > 1 && chosen.includes(medianstop.name)) {
+    throw new UsageError(
+      `--format json: name ${medianstop.name} alone, as its entry goes under the key "early-stopping"`,
+    );
+  }
+  return chosen;
 }
 
 function entriesFor(names: readonly string[], { registry, tag, memory, besideStock }: Options): Entry[] {
@@ -95,6 +105,7 @@ function entriesFor(names: readonly string[], { registry, tag, memory, besideSto
       );
     } else {
       entries.push({
+        list: name === medianstop.name ? "earlyStoppings" : "suggestions",
         algorithmName,
         image: `${prefix}dowser-${name}:${tag}`,
         resources: { limits: { memory } },

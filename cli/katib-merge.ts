@@ -1,8 +1,10 @@
 // Puts Dowser's entries into an operator's existing Katib config.
-import { isMap, isSeq, parseAllDocuments, parseDocument } from "yaml";
+import { type Document, isMap, isSeq, parseAllDocuments, parseDocument, type YAMLSeq } from "yaml";
 import { UsageError } from "./usage-error.js";
 
 export interface Entry {
+  /** The list under `runtime` that it belongs in. */
+  readonly list: "suggestions" | "earlyStoppings";
   readonly algorithmName: string;
   readonly image: string;
   readonly resources: { readonly limits: { readonly memory: string } };
@@ -33,7 +35,7 @@ const isObject = (value: unknown): value is Record<string, unknown> =>
 const objectOf = (value: unknown): Record<string, unknown> => (isObject(value) ? value : {});
 
 /** The operator's own choices, such as an account or a larger memory limit, outlive the change of image. */
-function carryOver(old: unknown, entry: Entry): Record<string, unknown> {
+function carryOver(old: unknown, { list: _list, ...entry }: Entry): Record<string, unknown> {
   const kept = Object.entries(objectOf(old)).filter(([key]) => !IMAGE_KEYS.includes(key));
   const resources = objectOf(objectOf(old).resources);
   const limits = objectOf(resources.limits);
@@ -46,6 +48,15 @@ function carryOver(old: unknown, entry: Entry): Record<string, unknown> {
     ...entry,
     resources: { ...resources, limits: { ...limits, memory } },
   };
+}
+
+function listIn(config: Document, name: Entry["list"]): YAMLSeq {
+  const path = ["runtime", name];
+  if (!config.get("runtime")) config.set("runtime", config.createNode({}));
+  if (isMap(config.get("runtime")) && !config.getIn(path)) config.setIn(path, config.createNode([]));
+  const list = config.getIn(path);
+  if (!isSeq(list)) throw new UsageError(`--merge: runtime.${name} must be a list`);
+  return list;
 }
 
 /** Edits the document and not its data, so that the operator's comments and order survive. */
@@ -64,18 +75,15 @@ export function mergeYaml(existing: string, entries: readonly Entry[]): string {
         "for Katib up to v0.15, pass --format json",
     );
   }
-  const path = ["runtime", "suggestions"];
-  if (!config.get("runtime")) config.set("runtime", config.createNode({}));
-  if (isMap(config.get("runtime")) && !config.getIn(path)) config.setIn(path, config.createNode([]));
-  const list = config.getIn(path);
-  if (!isSeq(list)) throw new UsageError("--merge: runtime.suggestions must be a list");
-
   for (const entry of entries) {
+    const list = listIn(config, entry.list);
     const isReplaced = (item: unknown): boolean =>
       isMap(item) && item.get("algorithmName") === entry.algorithmName;
     // Of several entries with one name, Katib uses the last.
     const old: unknown = list.items.findLast(isReplaced);
-    const merged = { ...carryOver(isMap(old) ? old.toJS(config) : {}, entry), securityContext };
+    const merged = carryOver(isMap(old) ? old.toJS(config) : {}, entry);
+    // Katib has no such key for an early-stopping container.
+    if (entry.list === "suggestions") merged.securityContext = securityContext;
     list.items = [...list.items.filter((item) => !isReplaced(item)), config.createNode(merged)];
   }
   try {
@@ -101,7 +109,8 @@ export function mergeJson(existing: string, entries: readonly Entry[]): string {
 }
 
 function parseJsonEntries(text: string): Record<string, unknown> {
-  const rule = '--merge: with --format json, the file must hold the key "suggestion" of the ConfigMap';
+  const rule =
+    '--merge: with --format json, the file must hold the key "suggestion" or "early-stopping" of the ConfigMap';
   let config: unknown;
   try {
     config = JSON.parse(text);

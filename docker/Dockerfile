@@ -33,13 +33,15 @@ COPY --from=bundles /grpc_health_probe /bin/grpc_health_probe
 ARG ALGORITHM=set-the-ALGORITHM-build-argument
 COPY --from=bundles /services/${ALGORITHM}/ /opt/dowser/
 LABEL org.opencontainers.image.title="dowser-${ALGORITHM}" \
-      org.opencontainers.image.description="Dowser's ${ALGORITHM} suggestion service for Kubeflow Katib" \
+      org.opencontainers.image.description="Dowser's ${ALGORITHM} service for Kubeflow Katib" \
       org.opencontainers.image.licenses="Apache-2.0"
 # "::" takes IPv4 connections as well as IPv6 ones.
 ENV NODE_ENV=production DOWSER_HOST=::
 # Kubernetes can verify runAsNonRoot only for a numeric user.
 USER 65532:65532
-EXPOSE 6789
+# A note for tools only: each service knows its own port. medianstop's is 6788.
+ARG EXPOSED_PORT=6789
+EXPOSE ${EXPOSED_PORT}
 ENTRYPOINT ["node", "/opt/dowser/index.js"]
 # The base image's default command would otherwise arrive as an argument.
 CMD []

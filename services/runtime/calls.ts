@@ -4,11 +4,12 @@ import { type Answer, type Method, methods, type Protocol, protocols, serviceNam
 import { asBuffer } from "../wire/buffer.js";
 import { peekExperimentName } from "../wire/experiment-name.js";
 import type { WorkerPool } from "./pool.js";
+import type { Offer } from "./server.js";
 
 export interface CallContext {
   readonly pool: WorkerPool;
   readonly log: Logger;
-  readonly observe?: (method: Method, code: Answer["code"], seconds: number) => void;
+  readonly observe?: (method: string, code: string, seconds: number) => void;
 }
 
 const MOST_WARNINGS = 10;
@@ -47,7 +48,7 @@ function handlerFor(
 }
 
 /** Katib's methods. Requests stay bytes on this thread, so that it is always free to answer health checks. */
-export function addCalls(server: Server, context: CallContext): void {
+function addCalls(server: Server, context: CallContext): void {
   for (const protocol of protocols) {
     for (const method of methods) {
       const path = `/${serviceName(protocol)}/${method}`;
@@ -60,4 +61,12 @@ export function addCalls(server: Server, context: CallContext): void {
       );
     }
   }
+}
+
+export function suggestionOffer(context: CallContext): Offer {
+  return {
+    names: protocols.map(serviceName),
+    addTo: (server) => addCalls(server, context),
+    isBusy: () => context.pool.busy > 0,
+  };
 }

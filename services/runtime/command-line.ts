@@ -1,5 +1,6 @@
 import { type Command, CommanderError } from "commander";
 import type { Algorithm } from "../../algorithms/algorithm.js";
+import type { SettingsOwner, SettingsTable } from "../../algorithms/settings.js";
 
 /** A fault in the arguments, the environment or a file that they name. */
 export class UsageError extends Error {}
@@ -19,7 +20,11 @@ export async function runCommand(command: Command): Promise<void> {
   }
 }
 
-export function settingsHelp({ name, summary, settings }: Algorithm): string {
+export function settingsHelp({
+  name,
+  summary,
+  settings,
+}: SettingsOwner<SettingsTable> & Pick<Algorithm, "summary">): string {
   const rows = Object.entries(settings).map(([key, setting]) => {
     const fallback = setting.required
       ? "; required"

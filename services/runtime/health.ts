@@ -5,21 +5,15 @@ import {
   HealthCheckResponse,
   HealthCheckResponse_ServingStatus,
 } from "../../proto/generated/grpc/health.js";
-import { protocols, serviceName } from "../job.js";
 import { asBuffer } from "../wire/buffer.js";
 
-// Katib's probes ask for "manager.<version>.Suggestion", which is not the service's real name.
-const KNOWN = new Set([
-  "",
-  ...protocols.flatMap((protocol) => [`manager.${protocol}.Suggestion`, serviceName(protocol)]),
-]);
-
-const check: handleUnaryCall<HealthCheckRequest, HealthCheckResponse> = ({ request }, respond) => {
-  if (KNOWN.has(request.service)) respond(null, { status: HealthCheckResponse_ServingStatus.SERVING });
-  else respond({ code: status.NOT_FOUND, details: `service: none is named ${quote(request.service)}` });
-};
-
-export function addHealth(server: Server): void {
+export function addHealth(server: Server, served: readonly string[]): void {
+  // Katib's probes ask for "manager.v1beta1.Suggestion", where the real name is "api.v1.beta1.Suggestion".
+  const known = new Set(["", ...served, ...served.map((name) => name.replace("api.v1.", "manager.v1"))]);
+  const check: handleUnaryCall<HealthCheckRequest, HealthCheckResponse> = ({ request }, respond) => {
+    if (known.has(request.service)) respond(null, { status: HealthCheckResponse_ServingStatus.SERVING });
+    else respond({ code: status.NOT_FOUND, details: `service: none is named ${quote(request.service)}` });
+  };
   const encode = (response: HealthCheckResponse): Buffer =>
     asBuffer(HealthCheckResponse.encode(response).finish());
   server.register(

@@ -10,15 +10,7 @@ export interface Metrics extends Required<Pick<CallContext, "observe">> {
   close(): void;
 }
 
-export async function serveMetrics(host: string, port: number, pool: WorkerPool): Promise<Metrics> {
-  const { register } = client;
-  client.collectDefaultMetrics();
-  const durations = new client.Histogram({
-    name: "dowser_call_duration_seconds",
-    help: "Time from a request's arrival to its answer.",
-    labelNames: ["method", "code"],
-    buckets: [0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 60],
-  });
+function watchPool(pool: WorkerPool): void {
   new client.Gauge({
     name: "dowser_queued_calls",
     help: "Calls that wait for a worker.",
@@ -41,6 +33,18 @@ export async function serveMetrics(host: string, port: number, pool: WorkerPool)
       this.inc(pool.lost);
     },
   });
+}
+
+export async function serveMetrics(host: string, port: number, pool?: WorkerPool): Promise<Metrics> {
+  const { register } = client;
+  client.collectDefaultMetrics();
+  const durations = new client.Histogram({
+    name: "dowser_call_duration_seconds",
+    help: "Time from a request's arrival to its answer.",
+    labelNames: ["method", "code"],
+    buckets: [0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 60],
+  });
+  if (pool) watchPool(pool);
 
   const server = createServer(async (request, response) => {
     if (request.url?.split("?")[0] !== "/metrics") response.writeHead(404).end("Metrics are at /metrics\n");

@@ -1,6 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { defaultMemoryMib, defaultWorkerCount, LEAST_MEMORY_MIB } from "./resources.js";
 
+export const SUGGESTION_PORT = 6789;
+
 export interface ServeOptions {
   readonly host: string;
   readonly port: number;
@@ -36,11 +38,15 @@ function names(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...text.split(",").flatMap((name) => name.trim().toLowerCase() || [])];
 }
 
-export function addServeOptions(command: Command): Command {
+export function addServeOptions(
+  command: Command,
+  defaultPort = SUGGESTION_PORT,
+  more: readonly Option[] = [],
+): Command {
   const port = wholeNumber(0, 65_535);
   const options = [
     new Option("--host <address>", "address to listen on").default("127.0.0.1"),
-    new Option("--port <number>", "gRPC port; 0 picks a free one").argParser(port).default(6789),
+    new Option("--port <number>", "gRPC port; 0 picks a free one").argParser(port).default(defaultPort),
     new Option("--workers <count>", "most sampling threads")
       .argParser(wholeNumber(1, 256))
       .default(defaultWorkerCount(), "the CPU quota, up to 8"),
@@ -64,6 +70,7 @@ export function addServeOptions(command: Command): Command {
     new Option("--tls-cert <file>", "PEM certificate chain; turns TLS on"),
     new Option("--tls-key <file>", "PEM private key"),
     new Option("--tls-client-ca <file>", "PEM authorities; clients must then show a certificate"),
+    ...more,
   ];
   for (const option of options) {
     const variable = `DOWSER_${option.name().toUpperCase().replaceAll("-", "_")}`;

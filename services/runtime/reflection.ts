@@ -11,13 +11,14 @@ function fileDefining(symbol: string): (typeof protoFiles)[number] | undefined {
   );
 }
 
-function reflect(request: ServerReflectionRequest): ServerReflectionResponse {
+function reflect(request: ServerReflectionRequest, served: readonly string[]): ServerReflectionResponse {
   const { fileByFilename, fileContainingSymbol, allExtensionNumbersOfType: baseTypeName } = request;
   const echo = { validHost: request.host, originalRequest: request };
   if (request.listServices !== undefined) {
-    const service = protoFiles.flatMap((file) =>
-      file.services.map((name) => ({ name: `${file.package}.${name}` })),
-    );
+    // Katib's files also declare services that this process does not have.
+    const service = protoFiles
+      .flatMap((file) => file.services.map((name) => ({ name: `${file.package}.${name}` })))
+      .filter(({ name }) => name.startsWith("grpc.") || served.includes(name));
     return { ...echo, listServicesResponse: { service } };
   }
   const file =
@@ -30,15 +31,14 @@ function reflect(request: ServerReflectionRequest): ServerReflectionResponse {
   return { ...echo, fileDescriptorResponse: { fileDescriptorProto: [Buffer.from(file.base64, "base64")] } };
 }
 
-const handler: handleBidiStreamingCall<ServerReflectionRequest, ServerReflectionResponse> = (call) => {
-  call.on("data", (request: ServerReflectionRequest) => {
-    if (!call.write(reflect(request))) call.pause();
-  });
-  call.on("drain", () => call.resume());
-  call.on("end", () => call.end());
-};
-
-export function addReflection(server: Server): void {
+export function addReflection(server: Server, served: readonly string[]): void {
+  const handler: handleBidiStreamingCall<ServerReflectionRequest, ServerReflectionResponse> = (call) => {
+    call.on("data", (request: ServerReflectionRequest) => {
+      if (!call.write(reflect(request, served))) call.pause();
+    });
+    call.on("drain", () => call.resume());
+    call.on("end", () => call.end());
+  };
   const encode = (response: ServerReflectionResponse): Buffer =>
     asBuffer(ServerReflectionResponse.encode(response).finish());
   // The two versions differ in name alone.

@@ -5,9 +5,9 @@ import type { ServeOptions } from "./options.js";
 import { WorkerPool } from "./pool.js";
 
 /** Kubernetes kills a container 30 s after SIGTERM. */
-const DRAIN_MS = 25_000;
+export const DRAIN_MS = 25_000;
 
-function makeLogger(algorithm: string, level: string): Logger {
+export function makeLogger(algorithm: string, level: string): Logger {
   const formatters = { level: (label: string) => ({ level: label }) };
   return pino(
     { level, base: { algorithm }, formatters, timestamp: stdTimeFunctions.isoTime },
@@ -15,7 +15,7 @@ function makeLogger(algorithm: string, level: string): Logger {
   );
 }
 
-function nextSignal(): Promise<NodeJS.Signals> {
+export function nextSignal(): Promise<NodeJS.Signals> {
   return new Promise((resolve) => {
     process.once("SIGTERM", resolve).once("SIGINT", resolve);
   });
@@ -46,8 +46,12 @@ export async function serve(algorithm: string, entry: URL, options: ServeOptions
         ? undefined
         : await (await import("./metrics.js")).serveMetrics(host, metricsPort, pool);
     closers.push(() => metrics?.close());
-    const { listen } = await import("./server.js");
-    const server = await listen({ ...options, host }, memory, { pool, log, observe: metrics?.observe });
+    const [{ listen }, { suggestionOffer }] = await Promise.all([
+      import("./server.js"),
+      import("./calls.js"),
+    ]);
+    const offer = suggestionOffer({ pool, log, observe: metrics?.observe });
+    const server = await listen({ ...options, host }, memory, offer, log);
     log.info({ host, port: server.port, metricsPort: metrics?.port, workers, maxRequestBytes }, "listening");
 
     log.info({ signal: await stopSignal }, "stopping");

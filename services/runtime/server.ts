@@ -1,12 +1,20 @@
 import { isIPv6 } from "node:net";
 import { logVerbosity, Server, setLogger, setLogVerbosity } from "@grpc/grpc-js";
-import { addCalls, type CallContext } from "./calls.js";
+import type { Logger } from "pino";
 import { credentialsFor } from "./credentials.js";
 import { addHealth } from "./health.js";
 import { boundedIntake } from "./intake.js";
 import type { MemoryPlan } from "./memory.js";
 import type { ServeOptions } from "./options.js";
 import { addReflection } from "./reflection.js";
+
+/** What a server offers, beside health and reflection. */
+export interface Offer {
+  /** The services' full names. */
+  readonly names: readonly string[];
+  addTo(server: Server): void;
+  isBusy(): boolean;
+}
 
 export interface Listening {
   readonly port: number;
@@ -20,11 +28,12 @@ const QUIET_MS = 2000;
 export async function listen(
   options: ServeOptions,
   memory: MemoryPlan,
-  context: CallContext,
+  offer: Offer,
+  log: Logger,
 ): Promise<Listening> {
   const credentials = credentialsFor(options);
   setLogVerbosity(logVerbosity.ERROR);
-  setLogger({ error: (...parts: unknown[]) => context.log.debug(parts.join(" ")) });
+  setLogger({ error: (...parts: unknown[]) => log.debug(parts.join(" ")) });
   const server = new Server({
     "grpc.max_receive_message_length": memory.maxRequestBytes,
     interceptors: [boundedIntake(memory)],
@@ -32,9 +41,9 @@ export async function listen(
     // HTTP/2's default of 64 KiB makes a long history wait for many round trips.
     "grpc-node.flow_control_window": 2 ** 22,
   });
-  addCalls(server, context);
-  addHealth(server);
-  addReflection(server);
+  offer.addTo(server);
+  addHealth(server, offer.names);
+  addReflection(server, offer.names);
 
   const address = `${isIPv6(options.host) ? `[${options.host}]` : options.host}:${options.port}`;
   const port = await new Promise<number>((resolve, reject) => {
@@ -51,7 +60,7 @@ export async function listen(
         // A connection that never speaks would hold a polite shutdown open for ever.
         const watch = setInterval(() => {
           const now = performance.now();
-          if (context.pool.busy > 0) lastBusy = now;
+          if (offer.isBusy()) lastBusy = now;
           if (now < Math.min(deadline, lastBusy + QUIET_MS)) return;
           server.forceShutdown();
           finish();

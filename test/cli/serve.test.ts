@@ -17,7 +17,9 @@ const dowser = (args, env = {}) =>
   });
 
 test("every algorithm has a service, and every service an algorithm", () => {
-  expect(readdirSync("dist/services").sort()).toEqual(algorithms.map(({ name }) => name).sort());
+  expect(readdirSync("dist/services").sort()).toEqual(
+    [...algorithms.map(({ name }) => name), "medianstop"].sort(),
+  );
 });
 
 test.each(algorithms)("dowser serve $name answers on loopback", async (algorithm) => {

@@ -23,9 +23,12 @@ func algorithmNames(t *testing.T) []string {
 	if err != nil || len(entries) == 0 {
 		t.Fatalf("found no entry points in services/entries (error: %v)", err)
 	}
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = strings.TrimSuffix(filepath.Base(entry), ".ts")
+	var names []string
+	for _, entry := range entries {
+		// medianstop serves EarlyStopping, and suggests nothing.
+		if name := strings.TrimSuffix(filepath.Base(entry), ".ts"); name != "medianstop" {
+			names = append(names, name)
+		}
 	}
 	return names
 }

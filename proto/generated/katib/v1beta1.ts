@@ -8,7 +8,7 @@ export const protobufPackage = "api.v1.beta1";
 
 export const protobufFileName = "katib/v1beta1.proto";
 
-/** The suggestion protocol of Katib v0.11 and later. Numbers and types are Katib's and must not change. */
+/** The protocol of Katib v0.11 and later. Numbers and types are Katib's and must not change. */
 
 export const ParameterType = { UNKNOWN_TYPE: 0, DOUBLE: 1, INT: 2, DISCRETE: 3, CATEGORICAL: 4 } as const;
 
@@ -236,6 +236,51 @@ export interface EarlyStoppingRule {
   value: string;
   comparison: ComparisonType;
   startStep: number;
+}
+
+export interface GetEarlyStoppingRulesRequest {
+  experiment: Experiment | undefined;
+  trials: Trial[];
+  dbManagerAddress: string;
+}
+
+export interface GetEarlyStoppingRulesReply {
+  earlyStoppingRules: EarlyStoppingRule[];
+}
+
+export interface ValidateEarlyStoppingSettingsRequest {
+  earlyStopping: EarlyStoppingSpec | undefined;
+}
+
+export interface ValidateEarlyStoppingSettingsReply {
+}
+
+export interface SetTrialStatusRequest {
+  trialName: string;
+}
+
+export interface SetTrialStatusReply {
+}
+
+export interface GetObservationLogRequest {
+  trialName: string;
+  metricName: string;
+  startTime: string;
+  endTime: string;
+}
+
+export interface GetObservationLogReply {
+  observationLog: ObservationLog | undefined;
+}
+
+export interface ObservationLog {
+  /** In time order. */
+  metricLogs: MetricLog[];
+}
+
+export interface MetricLog {
+  timeStamp: string;
+  metric: Metric | undefined;
 }
 
 /** Architecture search is not served. Its messages are here so that such a request is recognised. */
@@ -1869,6 +1914,510 @@ export const EarlyStoppingRule: MessageFns<EarlyStoppingRule> = {
             }
 
             message.startStep = reader.int32();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseGetEarlyStoppingRulesRequest(): GetEarlyStoppingRulesRequest {
+  return { experiment: undefined, trials: [], dbManagerAddress: "" };
+}
+
+export const GetEarlyStoppingRulesRequest: MessageFns<GetEarlyStoppingRulesRequest> = {
+  encode(message: GetEarlyStoppingRulesRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.experiment !== undefined) {
+      Experiment.encode(message.experiment, writer.uint32(10).fork()).join();
+    }
+    for (const v of message.trials) {
+      Trial.encode(v!, writer.uint32(18).fork()).join();
+    }
+    if (message.dbManagerAddress !== "") {
+      writer.uint32(26).string(message.dbManagerAddress);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): GetEarlyStoppingRulesRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseGetEarlyStoppingRulesRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.experiment = Experiment.decode(reader, reader.uint32());
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.trials.push(Trial.decode(reader, reader.uint32()));
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.dbManagerAddress = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseGetEarlyStoppingRulesReply(): GetEarlyStoppingRulesReply {
+  return { earlyStoppingRules: [] };
+}
+
+export const GetEarlyStoppingRulesReply: MessageFns<GetEarlyStoppingRulesReply> = {
+  encode(message: GetEarlyStoppingRulesReply, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    for (const v of message.earlyStoppingRules) {
+      EarlyStoppingRule.encode(v!, writer.uint32(10).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): GetEarlyStoppingRulesReply {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseGetEarlyStoppingRulesReply();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.earlyStoppingRules.push(EarlyStoppingRule.decode(reader, reader.uint32()));
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseValidateEarlyStoppingSettingsRequest(): ValidateEarlyStoppingSettingsRequest {
+  return { earlyStopping: undefined };
+}
+
+export const ValidateEarlyStoppingSettingsRequest: MessageFns<ValidateEarlyStoppingSettingsRequest> = {
+  encode(message: ValidateEarlyStoppingSettingsRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.earlyStopping !== undefined) {
+      EarlyStoppingSpec.encode(message.earlyStopping, writer.uint32(10).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): ValidateEarlyStoppingSettingsRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseValidateEarlyStoppingSettingsRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.earlyStopping = EarlyStoppingSpec.decode(reader, reader.uint32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseValidateEarlyStoppingSettingsReply(): ValidateEarlyStoppingSettingsReply {
+  return {};
+}
+
+export const ValidateEarlyStoppingSettingsReply: MessageFns<ValidateEarlyStoppingSettingsReply> = {
+  encode(_: ValidateEarlyStoppingSettingsReply, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): ValidateEarlyStoppingSettingsReply {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseValidateEarlyStoppingSettingsReply();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseSetTrialStatusRequest(): SetTrialStatusRequest {
+  return { trialName: "" };
+}
+
+export const SetTrialStatusRequest: MessageFns<SetTrialStatusRequest> = {
+  encode(message: SetTrialStatusRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.trialName !== "") {
+      writer.uint32(10).string(message.trialName);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): SetTrialStatusRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseSetTrialStatusRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.trialName = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseSetTrialStatusReply(): SetTrialStatusReply {
+  return {};
+}
+
+export const SetTrialStatusReply: MessageFns<SetTrialStatusReply> = {
+  encode(_: SetTrialStatusReply, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): SetTrialStatusReply {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseSetTrialStatusReply();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseGetObservationLogRequest(): GetObservationLogRequest {
+  return { trialName: "", metricName: "", startTime: "", endTime: "" };
+}
+
+export const GetObservationLogRequest: MessageFns<GetObservationLogRequest> = {
+  encode(message: GetObservationLogRequest, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.trialName !== "") {
+      writer.uint32(10).string(message.trialName);
+    }
+    if (message.metricName !== "") {
+      writer.uint32(18).string(message.metricName);
+    }
+    if (message.startTime !== "") {
+      writer.uint32(26).string(message.startTime);
+    }
+    if (message.endTime !== "") {
+      writer.uint32(34).string(message.endTime);
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): GetObservationLogRequest {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseGetObservationLogRequest();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.trialName = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.metricName = reader.string();
+            continue;
+          }
+          case 3: {
+            if (tag !== 26) {
+              break;
+            }
+
+            message.startTime = reader.string();
+            continue;
+          }
+          case 4: {
+            if (tag !== 34) {
+              break;
+            }
+
+            message.endTime = reader.string();
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseGetObservationLogReply(): GetObservationLogReply {
+  return { observationLog: undefined };
+}
+
+export const GetObservationLogReply: MessageFns<GetObservationLogReply> = {
+  encode(message: GetObservationLogReply, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.observationLog !== undefined) {
+      ObservationLog.encode(message.observationLog, writer.uint32(10).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): GetObservationLogReply {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseGetObservationLogReply();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.observationLog = ObservationLog.decode(reader, reader.uint32());
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseObservationLog(): ObservationLog {
+  return { metricLogs: [] };
+}
+
+export const ObservationLog: MessageFns<ObservationLog> = {
+  encode(message: ObservationLog, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    for (const v of message.metricLogs) {
+      MetricLog.encode(v!, writer.uint32(10).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): ObservationLog {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseObservationLog();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.metricLogs.push(MetricLog.decode(reader, reader.uint32()));
+            continue;
+          }
+        }
+        if ((tag & 7) === 4 || tag === 0) {
+          break;
+        }
+        reader.skip(tag & 7);
+      }
+      return message;
+    } finally {
+      (reader as any).__tsProtoDecodeDepth = previousRecursionDepth;
+    }
+  },
+};
+
+function createBaseMetricLog(): MetricLog {
+  return { timeStamp: "", metric: undefined };
+}
+
+export const MetricLog: MessageFns<MetricLog> = {
+  encode(message: MetricLog, writer: BinaryWriter = new BinaryWriter()): BinaryWriter {
+    if (message.timeStamp !== "") {
+      writer.uint32(10).string(message.timeStamp);
+    }
+    if (message.metric !== undefined) {
+      Metric.encode(message.metric, writer.uint32(18).fork()).join();
+    }
+    return writer;
+  },
+
+  decode(input: BinaryReader | Uint8Array, length?: number): MetricLog {
+    const reader = input instanceof BinaryReader ? input : new BinaryReader(input);
+    const previousRecursionDepth = (reader as any).__tsProtoDecodeDepth ?? 0;
+    if (previousRecursionDepth >= 100) {
+      throw new globalThis.Error("protobuf decode recursion limit exceeded");
+    }
+    (reader as any).__tsProtoDecodeDepth = previousRecursionDepth + 1;
+    try {
+      const end = length === undefined ? reader.len : reader.pos + length;
+      const message = createBaseMetricLog();
+      while (reader.pos < end) {
+        const tag = reader.uint32();
+        switch (tag >>> 3) {
+          case 1: {
+            if (tag !== 10) {
+              break;
+            }
+
+            message.timeStamp = reader.string();
+            continue;
+          }
+          case 2: {
+            if (tag !== 18) {
+              break;
+            }
+
+            message.metric = Metric.decode(reader, reader.uint32());
             continue;
           }
         }

@@ -1,0 +1,3 @@
+import { main } from "../early-stopping/main.js";
+
+await main();
