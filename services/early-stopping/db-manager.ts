@@ -17,9 +17,10 @@ const HEADERS = {
   te: "trailers",
 };
 
-/** About what a finished stream leaves behind, apart from its data. */
-const STREAM_BYTES = 8192;
-const dropped = garbageMeter(2 * MIB, "young");
+/** About what a finished stream leaves behind, apart from its data. Only a full collection frees it. */
+const STREAM_BYTES = 4096;
+const streamDropped = garbageMeter(12 * MIB, "all");
+const chunkDropped = garbageMeter(2 * MIB, "young");
 
 function framed(request: GetObservationLogRequest): Buffer {
   const message = GetObservationLogRequest.encode(request).finish();
@@ -77,14 +78,14 @@ export class DbManager {
         } catch (error) {
           stream.destroy(error as Error);
         }
-        dropped(chunk.length);
+        chunkDropped(chunk.length);
       });
       stream.on("response", keep).on("trailers", keep).on("error", reject);
       stream.on("close", () => {
         const fault = faultIn(lastHeaders, reader);
         if (fault === undefined) resolve();
         else reject(new Error(fault));
-        dropped(STREAM_BYTES);
+        streamDropped(STREAM_BYTES);
       });
       stream.end(framed(request));
     });

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import { EarlyMean, threshold } from "../../algorithms/medianstop/index.js";
 import { ComparisonType, type EarlyStoppingRule } from "../../proto/generated/katib/v1beta1.js";
@@ -44,7 +44,7 @@ function keyOf(
     startTime,
     completionTime,
   ];
-  return createHash("sha256").update(JSON.stringify(parts)).digest().toString("latin1", 0, 16);
+  return hash("sha256", JSON.stringify(parts), "base64");
 }
 
 /** Makes rules from the DB manager's logs. Its cache changes the number of reads, and never a rule. */

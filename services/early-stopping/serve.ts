@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { medianstop } from "../../algorithms/medianstop/index.js";
 import { usableHost } from "../runtime/host.js";
 import { planMemory } from "../runtime/memory.js";
@@ -8,6 +9,8 @@ import type { EarlyStoppingOptions } from "./options.js";
 
 /** Serves until SIGTERM or SIGINT, then finishes the calls under way. They mostly wait, so one thread does. */
 export async function serveEarlyStopping(options: EarlyStoppingOptions): Promise<void> {
+  // A main thread takes no resourceLimits, and a long history would grow its young generation by tens of MiB.
+  setFlagsFromString("--semi-space-growth-factor=1");
   const log = makeLogger(medianstop.name, options.logLevel);
   const stopSignal = nextSignal();
   const memory = planMemory({ ...options, workers: 1 });
