@@ -1,3 +1,4 @@
+import type { Objective } from "./experiment.js";
 import type { History } from "./history/history.js";
 import type { randomState, SettingsOf, SettingsOwner, SettingsTable } from "./settings.js";
 import type { Point, Space } from "./space/space.js";
@@ -6,6 +7,7 @@ import type { Point, Space } from "./space/space.js";
 export interface Problem<Settings> {
   readonly space: Space;
   readonly settings: Settings;
+  readonly objective: Objective;
   /** Infinity when there is no limit. */
   readonly maxTrials: number;
   readonly parallelTrials: number;
@@ -25,6 +27,8 @@ export interface Ask {
 export interface Search {
   /** The space in which trials are read and points are written. */
   readonly space: Space;
+  /** The metrics to read from each trial besides its loss, in the order of the table's columns. */
+  readonly metrics?: readonly string[];
   /** Throws if the experiment should not begin. Once it has begun it is served all the same. */
   checkStart?(): void;
   /** Gives exactly `count` points, which depend on the argument alone. */

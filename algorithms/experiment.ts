@@ -8,6 +8,8 @@ import { parseSpace } from "./space/space.js";
 export interface Objective {
   readonly direction: "minimize" | "maximize";
   readonly metric: string;
+  /** The other metrics that trials report. */
+  readonly additionalMetrics?: readonly string[];
 }
 
 /** An experiment as the user wrote it, in no protocol's terms. A trial count of 0 means that none was given. */
@@ -66,6 +68,6 @@ export function planExperiment(algorithm: Algorithm, spec: ExperimentSpec): Plan
   checkSuggestionCount("parallelTrialCount", spec.parallelTrials, space.dimensions);
   const parallelTrials = spec.parallelTrials || 1;
   const maxTrials = spec.maxTrials || Infinity;
-  const search = algorithm.plan({ space, settings, maxTrials, parallelTrials, warn });
+  const search = algorithm.plan({ space, settings, objective, maxTrials, parallelTrials, warn });
   return { search, objective, maxTrials, parallelTrials, seed: settings.random_state, warnings };
 }

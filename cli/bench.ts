@@ -11,6 +11,7 @@ import { inFile } from "../bench/tasks/table-file.js";
 import { playTournament } from "../bench/tournament.js";
 import { wholeNumber } from "../services/runtime/options.js";
 import { defineSpeedCommands } from "./bench-speed.js";
+import { defineTradeoffsCommand } from "./bench-tradeoffs.js";
 import { addPeerOptions, type PeerOptions, peersFor } from "./peer-options.js";
 import { progressBar } from "./progress.js";
 
@@ -38,6 +39,7 @@ const collect = (value: string, earlier: string[] = []): string[] => [...earlier
 export function defineCommand(command: Command): void {
   const names = [...algorithms.map(({ name }) => name), ...peerNames];
   defineSpeedCommands(command.enablePositionalOptions());
+  defineTradeoffsCommand(command);
   addPeerOptions(command)
     .argument(
       "[contenders...]",

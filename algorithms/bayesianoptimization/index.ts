@@ -4,9 +4,13 @@ import {
   lowerConfidenceBound,
   probabilityOfImprovement,
 } from "../gaussian-process/acquisition.js";
+import { fitGoalModels } from "../gaussian-process/goal-models.js";
+import { goalProposer } from "../gaussian-process/goal-proposer.js";
 import { hedge } from "../gaussian-process/hedge.js";
 import { fitModel } from "../gaussian-process/model.js";
 import { gaussianProcessProposer } from "../gaussian-process/proposer.js";
+import { goalSettings, goalsOf } from "../goals/goals.js";
+import { rankByGoals } from "../goals/ranking.js";
 import { modelSearch, START_COUNT } from "../sampling/start.js";
 import { integer, oneOf, randomState, withDefault } from "../settings.js";
 
@@ -39,13 +43,29 @@ export const bayesianOptimization = defineAlgorithm({
       "The model is always a Gaussian process. The three tree models are accepted with a warning in the log.",
       ["GP", "RF", "ET", "GBRT"],
     ),
+    ...goalSettings,
     random_state: randomState,
   },
-  plan({ space, settings, warn }): Search {
+  plan(problem): Search {
+    const { space, settings, warn } = problem;
     if (settings.base_estimator !== "GP") {
       warn(
         `algorithmSettings.base_estimator: a Gaussian process is used in place of ${settings.base_estimator}`,
       );
+    }
+    const useGradients = settings.acq_optimizer !== "sampling";
+    const goals = goalsOf(problem);
+    if (goals !== undefined) {
+      if (settings.acq_func !== "gp_hedge" && acquisitions[settings.acq_func] !== expectedImprovement) {
+        warn(
+          `algorithmSettings.acq_func: with constraints or objectives, EI is used in place of ${settings.acq_func}`,
+        );
+      }
+      const search = modelSearch(space, settings.n_initial_points, (ask) => {
+        const models = fitGoalModels(space, ask.history, goals, rankByGoals(goals, ask));
+        return goalProposer(space, ask, models, useGradients);
+      });
+      return { ...search, metrics: goals.metrics };
     }
     return modelSearch(space, settings.n_initial_points, ({ history, count }) => {
       const model = fitModel(space, history);
@@ -54,7 +74,7 @@ export const bayesianOptimization = defineAlgorithm({
         count,
         acquisitionFor:
           settings.acq_func === "gp_hedge" ? hedge(space, model) : acquisitions[settings.acq_func],
-        useGradients: settings.acq_optimizer !== "sampling",
+        useGradients,
       });
     });
   },

@@ -31,7 +31,11 @@ const IMPROVEMENT_MARGIN = 0.05;
 
 /** log PI = log Φ(z), with z = (best − margin − μ)/σ (Kushner 1964). */
 export function probabilityOfImprovement(best: number): Acquisition {
-  const goal = best - IMPROVEMENT_MARGIN;
+  return probabilityBelow(best - IMPROVEMENT_MARGIN);
+}
+
+/** log Φ((goal − μ)/σ). */
+export function probabilityBelow(goal: number): Acquisition {
   return {
     score: (mean, stdDev) => normalLogCdf((goal - mean) / stdDev),
     slopes(mean: number, stdDev: number): Slopes {

@@ -4,13 +4,11 @@ import { perturb, snap } from "../sampling/neighbours.js";
 import type { Random } from "../sampling/random.js";
 import type { Parameter } from "../space/parameter.js";
 import type { Point, Space } from "../space/space.js";
-import type { Acquisition } from "./acquisition.js";
-import type { Posterior } from "./posterior.js";
+import type { Surface } from "./surface.js";
 
 export interface Landscape {
   readonly space: Space;
-  readonly posterior: Posterior;
-  readonly acquisition: Acquisition;
+  readonly surface: Surface;
   /** The chance that a trial gives a result, if any has failed. */
   readonly survival?: (positions: Float64Array) => number;
   /** The positions of the best trials, best first. */
@@ -50,12 +48,12 @@ function edgeCost({ parameters }: Space, positions: Float64Array): number {
 
 /** The best `count` of the positions that are not yet tried. */
 function bestUntried(
-  { space, posterior, acquisition, survival }: Landscape,
+  { space, surface, survival }: Landscape,
   batch: Batch,
   pool: Float64Array[],
   count: number,
 ): Candidate[] {
-  const scores = posterior.scoreAll(pool, acquisition.score);
+  const scores = surface.scoreAll(pool);
   const best: Candidate[] = [];
   for (let i = 0; i < pool.length; i++) {
     const bar = best.length === count ? best[count - 1].score : -Infinity;
@@ -71,20 +69,14 @@ function bestUntried(
 }
 
 /** Follows the acquisition's gradient in the parameters that are smooth enough. */
-function climb(
-  { space, posterior, acquisition }: Landscape,
-  smooth: readonly number[],
-  from: Float64Array,
-): Float64Array {
+function climb({ space, surface }: Landscape, smooth: readonly number[], from: Float64Array): Float64Array {
   const positions = from.slice();
   const { x } = minimize({
     evaluate(moved: Float64Array, gradient: Float64Array): number {
       for (let k = 0; k < smooth.length; k++) positions[smooth[k]] = moved[k];
-      const { mean, stdDev } = posterior.predict(positions);
-      const { byMean, byStdDev } = acquisition.slopes(mean, stdDev);
-      const slopes = posterior.gradient(byMean, byStdDev / (2 * stdDev));
+      const { score, slopes } = surface.slopeAt(positions);
       for (let k = 0; k < smooth.length; k++) gradient[k] = -slopes[smooth[k]];
-      return -acquisition.score(mean, stdDev);
+      return -score;
     },
     start: Float64Array.from(smooth, (i) => from[i]),
     lower: new Float64Array(smooth.length),

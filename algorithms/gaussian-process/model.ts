@@ -13,6 +13,7 @@ export interface Model {
   /** The best trials come first, in order. */
   readonly observations: Observations;
   readonly hyperparameters: Hyperparameters;
+  readonly warp: Warp;
 }
 
 const FITTED_TRIALS = 112;
@@ -21,9 +22,10 @@ const FAILED_TARGET = 0.5;
 /** The trials so far were chosen to be good, so an unseen region is expected to be a little worse. */
 const PRIOR_MEAN = 0.2;
 
-/** At most `limit` rows, which bounds a call's cost: the best half, and a fair sample of the rest. */
-function selectRows(history: History, limit: number): number[] {
-  const rows = new Set(history.best(limit / 2));
+/** Few enough rows to bound a call's cost: the best for one half, and a fair sample for the rest. */
+export function selectRows(space: Space, history: History, ranking: Pick<History, "best">): number[] {
+  const limit = 2 * Math.round(clamp(15_000 / space.dimensions, FITTED_TRIALS / 2, 150));
+  const rows = new Set(ranking.best(limit / 2));
   for (let i = 0; i < history.rows.length && rows.size < limit; i++) {
     if (history.table.states[history.rows[i]] !== TrialState.running) rows.add(history.rows[i]);
   }
@@ -44,23 +46,41 @@ function likeliest(warps: readonly Warp[], { observations, hyperparameters }: Mo
   });
 }
 
-/** Fits under a middling warp, picks the likeliest warp, and fits again. Needs a finished trial. */
+/** A model of the loss. Needs a finished trial. */
 export function fitModel(space: Space, history: History): Model {
   const { table } = history;
-  const rows = selectRows(history, 2 * Math.round(clamp(15_000 / space.dimensions, FITTED_TRIALS / 2, 150)));
+  const rows = selectRows(space, history, history);
   const positions = rows.map((row) => space.positionsOf(table.point(row)));
-  const warps = warpsOf(Float64Array.from(rows, (row) => table.losses[row]));
-  const isFitted = (_: unknown, i: number): boolean => (i * FITTED_TRIALS) % rows.length < FITTED_TRIALS;
+  return fitLosses(
+    space,
+    positions,
+    Float64Array.from(rows, (row) => table.losses[row]),
+  );
+}
+
+/** Fits under a middling warp, picks the likeliest warp, and fits again. A failed trial's loss is Infinity. */
+export function fitLosses(space: Space, positions: readonly Float64Array[], losses: Float64Array): Model {
+  const warps = warpsOf(losses);
+  const isFitted = (_: unknown, i: number): boolean => (i * FITTED_TRIALS) % losses.length < FITTED_TRIALS;
   const fitUnder = (warp: Warp, start?: Hyperparameters): Model => {
     const targets = targetsOf(warp);
     const fitted = { positions: positions.filter(isFitted), targets: targets.filter(isFitted) };
     return {
       observations: { positions, targets },
       hyperparameters: fitHyperparameters(space, fitted, start),
+      warp,
     };
   };
   const first = fitUnder(warps[0]);
   return fitUnder(warps[likeliest(warps, first)], first.hyperparameters);
+}
+
+/** In standard deviations. No target of so few trials lies farther out. */
+const FARTHEST_BOUND = 20;
+
+/** A bound on the loss, on the scale of the model's predictions. */
+export function boundIn({ warp }: Model, bound: number): number {
+  return clamp(warp.targetOf(bound), -FARTHEST_BOUND, FARTHEST_BOUND) - PRIOR_MEAN;
 }
 
 /** Whether the fit puts over 2% of the results' variance down to noise. */

@@ -145,6 +145,12 @@ export class Posterior {
     return scores;
   }
 
+  predictAll(positions: readonly Float64Array[]): Prediction[] {
+    const predictions: Prediction[] = [];
+    this.scoreAll(positions, (mean, stdDev) => predictions.push({ mean, stdDev }));
+    return predictions;
+  }
+
   /** yᵀA⁻¹y, for other targets y at the same points. */
   misfit(targets: Float64Array): number {
     const { factor, reach, size } = this;

@@ -7,6 +7,7 @@ import type { Acquisition } from "./acquisition.js";
 import { maximizeAcquisition } from "./maximize.js";
 import type { Model } from "./model.js";
 import { Posterior } from "./posterior.js";
+import { surfaceOf } from "./surface.js";
 
 export interface GaussianProcessOptions {
   readonly model: Model;
@@ -18,7 +19,7 @@ export interface GaussianProcessOptions {
 
 const MOST_PENDING = 128;
 const LEADERS = 5;
-const PESSIMISM = 0.4;
+export const PESSIMISM = 0.4;
 /** Multiplications per candidate, times points, up to which every point of a call gets the full search. */
 const CALL_BUDGET = 4e6;
 
@@ -55,10 +56,9 @@ export function gaussianProcessProposer(
     const crowded = believed + Math.min(history.running.length, MOST_PENDING / 2) > pending;
     const landscape = {
       space,
-      posterior,
       leaders,
       survival,
-      acquisition: options.acquisitionFor(best, random),
+      surface: surfaceOf(posterior, options.acquisitionFor(best, random)),
       effort: crowded ? Math.min(effort, 0.05) : effort,
       useGradients: options.useGradients,
     };

@@ -20,7 +20,7 @@ function compareCodes(
 const ROW_SPAN = 2 ** 21;
 
 function sortRows(table: TrialTable): Uint32Array {
-  const { size, fingerprints, codes, dimensions, states, losses } = table;
+  const { size, fingerprints, codes, dimensions, states, losses, metrics, metricCount } = table;
   const keys = new Float64Array(size);
   for (let row = 0; row < size; row++) keys[row] = fingerprints[row] * ROW_SPAN + row;
   keys.sort();
@@ -30,7 +30,8 @@ function sortRows(table: TrialTable): Uint32Array {
   const byContent = (a: number, b: number): number =>
     compareCodes(codes, a * dimensions, codes, b * dimensions, dimensions) ||
     states[a] - states[b] ||
-    (losses[a] === losses[b] ? 0 : losses[a] - losses[b]);
+    (losses[a] === losses[b] ? 0 : losses[a] - losses[b]) ||
+    compareCodes(metrics, a * metricCount, metrics, b * metricCount, metricCount);
   for (let start = 0, end = 1; start < size; start = end++) {
     while (end < size && fingerprints[rows[end]] === fingerprints[rows[start]]) end++;
     if (end - start > 1) rows.subarray(start, end).sort(byContent);

@@ -16,11 +16,21 @@ export interface TrialReport {
   readonly metrics: readonly NamedText[];
 }
 
-function outcomeOf({ status, metrics }: TrialReport, objective: Objective): Outcome {
+function outcomeOf(
+  { status, metrics }: TrialReport,
+  objective: Objective,
+  further: readonly string[],
+): Outcome {
   if (status === "running") return RUNNING;
-  const value = readNumber(metrics.findLast(({ name }) => name === objective.metric)?.value ?? "");
+  const read = (metric: string): number =>
+    readNumber(metrics.findLast(({ name }) => name === metric)?.value ?? "");
+  const value = read(objective.metric);
   if (status === "failed" || Number.isNaN(value)) return FAILED;
-  return { state: TrialState.finished, loss: objective.direction === "minimize" ? value + 0 : 0 - value };
+  return {
+    state: TrialState.finished,
+    loss: objective.direction === "minimize" ? value + 0 : 0 - value,
+    metrics: further.map(read),
+  };
 }
 
 /** The trial in the space's terms, or the reason why it is not of this experiment. */
@@ -28,10 +38,11 @@ export function readTrial(
   space: Space,
   objective: Objective,
   trial: TrialReport,
+  furtherMetrics: readonly string[] = [],
 ): { point: Point; outcome: Outcome } | string {
   if (trial.objectiveMetric !== "" && trial.objectiveMetric !== objective.metric) {
     return `its objective is ${quote(trial.objectiveMetric)}, not ${quote(objective.metric)}`;
   }
   const point = space.read(trial.assignments);
-  return typeof point === "string" ? point : { point, outcome: outcomeOf(trial, objective) };
+  return typeof point === "string" ? point : { point, outcome: outcomeOf(trial, objective, furtherMetrics) };
 }

@@ -1,7 +1,8 @@
-import { defineAlgorithm, type Search } from "../algorithm.js";
+import { defineAlgorithm, type Problem, type Search } from "../algorithm.js";
+import { type GoalSettings, goalSettings, goalsOf } from "../goals/goals.js";
+import { rankByGoals } from "../goals/ranking.js";
 import { modelSearch, START_COUNT } from "../sampling/start.js";
 import { integer, randomState, real, withDefault } from "../settings.js";
-import type { Space } from "../space/space.js";
 import { TPE_DEFAULTS, type TpeOptions, tpeProposer } from "./proposer.js";
 
 const sharedSettings = {
@@ -15,13 +16,25 @@ const sharedSettings = {
       atLeast: 0,
     }),
   ),
+  ...goalSettings,
   random_state: randomState,
 };
 
-function tpeSearch(space: Space, startCount: number, options: Omit<TpeOptions, "count">): Search {
-  return modelSearch(space, startCount, ({ history, count }) =>
-    tpeProposer(space, history, { ...options, count }),
+function tpeSearch(
+  problem: Problem<GoalSettings>,
+  startCount: number,
+  options: Omit<TpeOptions, "count">,
+): Search {
+  const { space } = problem;
+  const goals = goalsOf(problem);
+  const search = modelSearch(space, startCount, (ask) =>
+    tpeProposer(space, ask.history, {
+      ...options,
+      count: ask.count,
+      ranking: goals && rankByGoals(goals, ask),
+    }),
   );
+  return { ...search, metrics: goals?.metrics };
 }
 
 export const tpe = defineAlgorithm({
@@ -44,21 +57,23 @@ export const tpe = defineAlgorithm({
     }),
     ...sharedSettings,
   },
-  plan: ({ space, settings }) =>
-    tpeSearch(space, settings.n_startup_trials, {
+  plan(problem): Search {
+    const { settings } = problem;
+    return tpeSearch(problem, settings.n_startup_trials, {
       gamma: settings.gamma,
       priorWeight: settings.prior_weight,
       candidates: settings.n_EI_candidates ?? settings.n_ei_candidates,
-    }),
+    });
+  },
 });
 
 export const multivariateTpe = defineAlgorithm({
   name: "multivariate-tpe",
   summary: "The tree-structured Parzen estimator, with one joint density over all parameters.",
   settings: sharedSettings,
-  plan: ({ space, settings }) =>
-    tpeSearch(space, settings.n_startup_trials, {
+  plan: (problem) =>
+    tpeSearch(problem, problem.settings.n_startup_trials, {
       ...TPE_DEFAULTS,
-      candidates: settings.n_ei_candidates,
+      candidates: problem.settings.n_ei_candidates,
     }),
 });

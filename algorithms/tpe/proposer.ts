@@ -1,3 +1,4 @@
+import { type Ranking, rankByLoss } from "../goals/ranking.js";
 import type { History } from "../history/history.js";
 import { TrialState } from "../history/table.js";
 import { clamp } from "../numerics/basics.js";
@@ -14,6 +15,8 @@ export interface TpeOptions {
   readonly candidates: number;
   /** How many points the call will ask for. */
   readonly count: number;
+  /** Picks the good trials, where the loss alone does not. */
+  readonly ranking?: Ranking;
 }
 
 export const TPE_DEFAULTS = { gamma: 0.25, priorWeight: 1, candidates: 24 } as const;
@@ -66,11 +69,11 @@ export function tpeProposer(space: Space, history: History, options: TpeOptions)
   const { table, finished } = history;
   const reused = new Float64Array(space.dimensions);
   const positionsOf = (row: number): Float64Array => space.positionsInto(reused, table.codes, row);
-  const worst = finished.reduce((most, row) => Math.max(most, table.losses[row]), -Infinity);
+  const ranking = options.ranking ?? rankByLoss(history);
   // A trial that ties with the worst is not good, or the search would close in on some spot of a plateau.
-  const goodRows = history
+  const goodRows = ranking
     .best(Math.min(Math.ceil(3 * options.gamma * Math.sqrt(finished.length)), MOST_GOOD))
-    .filter((row) => table.losses[row] < worst);
+    .filter(ranking.beatsWorst);
   const centres = goodRows.map((row) => positionsOf(row).slice());
   // Weights fall with the square of the rank, and average 1.
   const size = centres.length;

@@ -78,9 +78,15 @@ export class Study {
   }
 
   /** Ends a trial. With no finite value it has failed. */
-  tell(trial: SuggestedTrial, value: number): void {
+  tell(trial: SuggestedTrial, value: number, further: Readonly<Record<string, number>> = {}): void {
+    const metrics = Object.entries({ ...further, [this.spec.objective.metric]: value });
     if (!Number.isFinite(value)) this.store(trial, FAILED, []);
-    else this.store(trial, SUCCEEDED, [{ name: this.spec.objective.metric, value: String(value) }]);
+    else
+      this.store(
+        trial,
+        SUCCEEDED,
+        metrics.map(([name, number]) => ({ name, value: String(number) })),
+      );
   }
 
   private store(
@@ -108,9 +114,9 @@ export class Study {
   }
 
   private objective(): wire.ObjectiveSpec {
-    const { direction, metric } = this.spec.objective;
+    const { direction, metric, additionalMetrics = [] } = this.spec.objective;
     const type = DIRECTIONS.indexOf(direction) as wire.ObjectiveType;
-    return { type, goal: 0, objectiveMetricName: metric, additionalMetricNames: [] };
+    return { type, goal: 0, objectiveMetricName: metric, additionalMetricNames: [...additionalMetrics] };
   }
 
   private experiment(): wire.Experiment {

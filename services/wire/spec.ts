@@ -60,7 +60,11 @@ export function specOf(spec: wire.ExperimentSpec): ExperimentSpec {
   }
   return {
     parameters: parameters.map(parameterOf),
-    objective: { direction, metric: spec.objective.objectiveMetricName },
+    objective: {
+      direction,
+      metric: spec.objective.objectiveMetricName,
+      additionalMetrics: spec.objective.additionalMetricNames,
+    },
     settings: spec.algorithm?.algorithmSettings ?? [],
     maxTrials: spec.maxTrialCount,
     parallelTrials: spec.parallelTrialCount,

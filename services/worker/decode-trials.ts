@@ -39,7 +39,7 @@ function addTrial(table: TrialTable, { codec, plan }: TrialSource, bytes: Uint8A
   } catch {
     return "a trial's bytes cannot be decoded";
   }
-  const trial = readTrial(plan.search.space, plan.objective, report);
+  const trial = readTrial(plan.search.space, plan.objective, report, plan.search.metrics);
   return typeof trial === "string"
     ? `trial ${quote(report.name)}: ${trial}`
     : table.add(trial.point, trial.outcome);
@@ -55,7 +55,7 @@ export function decodeTrials(
   const count = bounds.length / 2;
   // An assignment takes at least five bytes, so many tiny trials cannot claim a huge table.
   const usable = Math.min(count, Math.floor(bytes.length / (5 * dimensions)));
-  const table = new TrialTable(dimensions, usable + source.spare);
+  const table = new TrialTable(dimensions, usable + source.spare, source.plan.search.metrics?.length);
   const index = new TrialIndex(bytes, bounds);
   const rows = new Int32Array(count);
   let [skipped, misses, firstReason] = [0, 0, ""];
