@@ -18,11 +18,11 @@ export interface GoalModels {
  * A count or a flag often lands on its bound, as in "errors <= 0", where a model would give it even odds.
  * The bound then moves halfway to the nearest value that is judged the other way.
  */
-function separatingBound({ bound, strict }: Constraint, costs: Float64Array): number {
-  if (!costs.includes(bound)) return bound;
+function separatingBound({ bound, strict }: Constraint, costs: Float64Array, model: Model): number {
+  if (!costs.includes(bound)) return boundIn(model, bound);
   const others = costs.filter((cost) => cost < Infinity && (strict ? cost < bound : cost > bound)).sort();
   const nearest = others.at(strict ? -1 : 0) ?? (strict ? -Number.MAX_VALUE : Number.MAX_VALUE);
-  return bound / 2 + nearest / 2;
+  return (boundIn(model, bound) + boundIn(model, nearest)) / 2;
 }
 
 /** Needs a finished trial. */
@@ -41,7 +41,7 @@ export function fitGoalModels(space: Space, history: History, goals: Goals, rank
     constraints: goals.constraints.map((constraint) => {
       const costs = costsOf(constraint.cost);
       const model = fitLosses(space, positions, costs);
-      return { model, bound: boundIn(model, separatingBound(constraint, costs)) };
+      return { model, bound: separatingBound(constraint, costs, model) };
     }),
     feasible: positions.filter((_, i) => isFeasible(rows[i])),
   };

@@ -1,5 +1,6 @@
 import type { Ask } from "../algorithm.js";
 import type { Proposer } from "../sampling/batch.js";
+import { perturb } from "../sampling/neighbours.js";
 import { survivalModel } from "../sampling/survival.js";
 import type { Point, Space } from "../space/space.js";
 import { expectedImprovement, probabilityBelow } from "./acquisition.js";
@@ -13,6 +14,8 @@ import { type Surface, sumOf, surfaceOf } from "./surface.js";
 
 /** Lower than for a single model, so that ten fit in scratch memory. */
 const MOST_PENDING = 64;
+/** Even the lightest search asks every model, so later points of a call are plain neighbours of the best trials. */
+const MOST_SEARCHED = 256;
 const LEADERS_PER_OBJECTIVE = 5;
 /** Multiplications per candidate, times points, up to which every point of a call gets the full search. */
 const CALL_BUDGET = 8e6;
@@ -75,11 +78,16 @@ export function goalProposer(
   const { capacity } = objectives[0];
   const modelCost =
     (objectives.length + constraints.length) * capacity * (4 * space.dimensions + capacity / 2);
-  const effort = Math.min(1, CALL_BUDGET / (count * (modelCost + VOLUME_COST * (objectives.length - 1))));
+  const effort = Math.min(
+    1,
+    CALL_BUDGET / (Math.min(count, MOST_SEARCHED) * (modelCost + VOLUME_COST * (objectives.length - 1))),
+  );
   const survival = survivalModel(space, history);
   let believed = 0;
   let surface = currentSurface();
   return (batch, random) => {
+    if (batch.points.length >= MOST_SEARCHED)
+      return space.pointAt(perturb(space, leaders[random.below(leaders.length)], random));
     while (believed < Math.min(batch.points.length, pending - running.length)) {
       believe(batch.points[believed++]);
       surface = currentSurface();

@@ -1,3 +1,4 @@
+import { clamp } from "../../algorithms/numerics/basics.js";
 import type { Metrics, TradeoffTask } from "./tasks.js";
 
 type Pair = readonly [number, number];
@@ -44,7 +45,7 @@ export function shortfall(
       trials.reduce((best, { loss }) => Math.min(best, loss), Infinity);
     const optimum = least(ideal);
     const typical = randomLosses.map((loss) => Math.abs(loss - optimum)).sort()[randomLosses.length >> 1];
-    return Math.min((least(found) - optimum) / typical, 1) + FLOOR;
+    return clamp((least(found) - optimum) / typical, 0, 1) + FLOOR;
   }
   const pairOf = (metrics: Metrics): Pair => [metrics.loss, metrics[second]];
   const front = staircase(ideal.map(pairOf));

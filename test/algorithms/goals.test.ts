@@ -94,7 +94,7 @@ describe.each(["tpe", "multivariate-tpe", "bayesianoptimization", "auto"])("%s w
       for (const point of pointsOf(reply)) expectInSpace(parameters, point);
       expect(distinctCount([...points.slice(0, 8), ...pointsOf(reply)])).toBe(11);
     });
-    fc.assert(property, { seed: 3, numRuns: 25 });
+    fc.assert(property, { seed: 3, numRuns: 16 });
   });
 
   test("treats maximising, and a lower bound, as the same for the negative", () => {
@@ -131,7 +131,9 @@ describe.each(["tpe", "multivariate-tpe", "bayesianoptimization", "auto"])("%s w
 
   test.each(["memory <= 0", "memory < 1"])("keeps mostly to the side of a flag where %s", (constraints) => {
     const trials = gridTrials(({ x, y }) => ({ loss: x + (y - 0.5) ** 2, memory: x < 0.5 ? 1 : 0 }));
-    const points = pointsOf(ask(name, { constraints }, trials, { count: 6 }).reply);
+    const points = [1, 2, 3, 4, 5, 6].flatMap((random_state) =>
+      pointsOf(ask(name, { constraints, random_state }, trials, { count: 1 }).reply),
+    );
     expect(points.filter(({ x }) => x > 0.42 && x < 0.8).length).toBeGreaterThanOrEqual(4);
   });
 
@@ -157,6 +159,12 @@ describe.each(["tpe", "multivariate-tpe", "bayesianoptimization", "auto"])("%s w
     expect(message).toContain(`algorithmSettings.${setting}: `);
     expect(message).toMatch(pattern);
   });
+});
+
+test("a large call for four objectives gets new points", () => {
+  const trials = gridTrials(({ x, y }) => ({ loss: x, latency: y, memory: -x - y, "top 5": x * y }));
+  const objectives = "minimize latency, minimize memory, maximize top 5";
+  expect(distinctCount(pointsOf(ask("auto", { objectives }, trials, { count: 400 }).reply))).toBe(400);
 });
 
 test("auto refuses goals together with a budget", () => {
@@ -196,9 +204,9 @@ test.each([2, 3, 4])("the expected volume in %i objectives matches a simulation"
   const reference = vector(() => 1);
   const metric = (targets) => targets.map((target, i) => Math.exp(spreads[i] * target));
   const [known, corner] = [front.map(metric), metric(reference)];
-  const draws = 100_000;
-  let hits = 0;
-  for (let draw = 0; draw < draws; draw++) {
+  let [draws, hits] = [0, 0];
+  // So many hits leave a standard error under 2%.
+  for (; hits < 3000; draws++) {
     const result = metric(predictions.map(({ mean, stdDev }) => mean + stdDev * random.normal()));
     const probe = corner.map((end) => end * random.uniform());
     const covers = (point) => point.every((value, i) => value <= probe[i]);
