@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { hintFor, quote } from "../../algorithms/input-error.js";
 import { algorithms } from "../../algorithms/registry.js";
 import { launchProgram } from "../../services/client/launch.js";
@@ -65,6 +66,8 @@ export async function playContest(
       for (const [j, task] of tradeoffTasks.entries()) {
         for (let seed = 0; seed < seeds; seed++) {
           show(done++, names.length * tradeoffTasks.length * seeds, name);
+          // Calls in this process never yield, and the bar is drawn by a timer.
+          await setImmediate();
           byTask[j].push(await playTradeoff(player, { task, seed, trials, parallel }));
         }
       }
