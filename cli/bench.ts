@@ -12,6 +12,7 @@ import { playTournament } from "../bench/tournament.js";
 import { wholeNumber } from "../services/runtime/options.js";
 import { defineFeaturesCommand } from "./bench-features.js";
 import { defineSpeedCommands } from "./bench-speed.js";
+import { defineTradeoffsCommand } from "./bench-tradeoffs.js";
 import { addPeerOptions, type PeerOptions, peersFor } from "./peer-options.js";
 import { progressBar } from "./progress.js";
 
@@ -40,6 +41,7 @@ export function defineCommand(command: Command): void {
   const names = [...algorithms.map(({ name }) => name), ...peerNames];
   defineSpeedCommands(command.enablePositionalOptions());
   defineFeaturesCommand(command);
+  defineTradeoffsCommand(command);
   addPeerOptions(command)
     .argument(
       "[contenders...]",

@@ -30,6 +30,8 @@ export interface StudyOptions<Space extends SearchSpace> {
   readonly algorithm?: string;
   /** As in Katib's algorithmSettings. Lists and objects are passed on as JSON. */
   readonly settings?: Readonly<Record<string, string | number | object>>;
+  /** Further metrics, which the settings `constraints` and `objectives` may name. The objective's own name is "value". */
+  readonly metrics?: readonly string[];
   /** Lets the algorithm plan ahead. It does not stop `ask`. */
   readonly maxTrials?: number;
 }
@@ -43,8 +45,8 @@ export interface Study<Space extends SearchSpace> {
   /** The next trial. Those not yet told count as running, so several may be under way. */
   ask(): Trial<Space>;
   /** Ends a trial. A value that is not finite means that it failed. */
-  tell(trial: Trial<Space>, value: number): void;
-  /** The trial with the best value so far. */
+  tell(trial: Trial<Space>, value: number, metrics?: Readonly<Record<string, number>>): void;
+  /** The trial with the best value so far, whatever its other metrics. */
   readonly best: (Trial<Space> & { readonly value: number }) | undefined;
 }
 
@@ -78,7 +80,7 @@ export function createStudy<const Space extends SearchSpace>(options: StudyOptio
       name: "study",
       algorithm: name,
       parameters: Object.entries(space).map(([parameter, values]) => specOf(parameter, values)),
-      objective: { direction, metric: "value" },
+      objective: { direction, metric: "value", additionalMetrics: options.metrics },
       settings: settingTexts(options.settings ?? {}),
       maxTrials,
       parallelTrials: 1,
@@ -99,11 +101,11 @@ export function createStudy<const Space extends SearchSpace>(options: StudyOptio
       ]);
       return { number: trial.number, parameters: Object.fromEntries(entries) };
     },
-    tell(trial: Trial<Space>, value: number): void {
+    tell(trial: Trial<Space>, value: number, metrics?: Readonly<Record<string, number>>): void {
       const started = running.get(trial.number);
       if (!started) throw new Error(`trial: number ${trial.number} is not running in this study`);
       if (typeof value !== "number") throw new Error(`value: must be a number, got ${quote(String(value))}`);
-      study.tell(started, value);
+      study.tell(started, value, metrics);
       running.delete(trial.number);
       const isBetter = !best || (direction === "minimize" ? value < best.value : value > best.value);
       if (Number.isFinite(value) && isBetter) best = { ...trial, value };

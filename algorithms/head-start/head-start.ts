@@ -1,7 +1,7 @@
 import type { Ask, Search } from "../algorithm.js";
 import type { Objective } from "../experiment.js";
 import { History } from "../history/history.js";
-import { type Outcome, RUNNING, TrialTable } from "../history/table.js";
+import { type Outcome, RUNNING } from "../history/table.js";
 import { readTrial } from "../history/trial.js";
 import { Batch } from "../sampling/batch.js";
 import { Random } from "../sampling/random.js";
@@ -24,7 +24,7 @@ const COMPLETIONS = 64;
 
 function extended(history: History, trials: readonly Trial[]): History {
   if (trials.length === 0) return history;
-  const table = new TrialTable(history.table.dimensions, history.table.size + trials.length);
+  const table = history.table.emptyLike(history.table.size + trials.length);
   table.copyRows(history.table, 0, history.table.size);
   for (const { point, outcome } of trials) table.add(point, outcome);
   return new History(table);
@@ -32,11 +32,13 @@ function extended(history: History, trials: readonly Trial[]): History {
 
 function usableResults(
   text: string,
-  { space }: Search,
+  { space, metrics }: Search,
   objective: Objective,
   warn: (message: string) => void,
 ): Trial[] {
-  const read = readEarlierResults(text, objective).map((report) => readTrial(space, objective, report));
+  const read = readEarlierResults(text, objective).map((report) =>
+    readTrial(space, objective, report, metrics),
+  );
   const usable = read.filter((trial) => typeof trial !== "string");
   const first = read.findIndex((trial) => typeof trial === "string");
   if (first < 0) return usable;

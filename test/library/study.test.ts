@@ -68,3 +68,26 @@ test("the example runs", () => {
     /optimizer: 'adam'/,
   );
 });
+
+test("constraints see the metrics of told trials and of earlier results", () => {
+  const earlier_results = [0.1, 0.3, 0.5, 0.7, 0.9].map((x) => ({
+    parameters: { x },
+    value: x,
+    metrics: { cost: x },
+  }));
+  const settings = { random_state: 1, constraints: "cost <= 0.4", earlier_results };
+  const study = createStudy({
+    space: { x: { min: 0, max: 1 } },
+    direction: "maximize",
+    metrics: ["cost"],
+    settings,
+    maxTrials: 12,
+  });
+  const xs = Array.from({ length: 6 }, () => {
+    const trial = study.ask();
+    study.tell(trial, trial.parameters.x, { cost: trial.parameters.x });
+    return trial.parameters.x;
+  });
+  expect(xs[0]).toBeLessThan(0.5);
+  expect(Math.max(...xs.filter((x) => x <= 0.4))).toBeGreaterThan(0.38);
+});

@@ -46,6 +46,7 @@ export function wireExperiment({
       objective: {
         type: constantCase(objective.type ?? "minimize"),
         objectiveMetricName: objective.objectiveMetricName ?? "loss",
+        additionalMetricNames: objective.additionalMetricNames,
       },
       algorithm: { algorithmName: algorithm, algorithmSettings: pairs(settings) },
       parallelTrialCount,
@@ -73,7 +74,7 @@ export function suggestionRequest(experiment, trials, count, issued = trials.len
 
 /**
  * Runs an experiment until `maxTrialCount` trials have ended, the oldest `burst` at a time, and returns its points.
- * `finish(point, ordinal)` gives a number, or { condition, value }, or { hidden: true }.
+ * `finish(point, ordinal)` gives a number, or { condition, value, metrics }, or { hidden: true }.
  */
 export async function play(experiment, send, finish, { burst = 1, storesSettings = true } = {}) {
   const { parallelTrialCount = 1, maxTrialCount } = experiment;
@@ -109,6 +110,7 @@ export async function play(experiment, send, finish, { burst = 1, storesSettings
       trials[ended] = hidden
         ? undefined
         : { ...wireTrial(points[ended], condition, value, metric), name: trials[ended].name };
+      trials[ended]?.status.observation.metrics.push(...pairs(result.metrics ?? {}));
     }
   }
   return points;
