@@ -1,4 +1,5 @@
 import type { History } from "./history/history.js";
+import type { Lineage } from "./lineage.js";
 import type { randomState, SettingsOf, SettingsOwner, SettingsTable } from "./settings.js";
 import type { Point, Space } from "./space/space.js";
 
@@ -29,6 +30,8 @@ export interface Search {
   checkStart?(): void;
   /** Gives exactly `count` points, which depend on the argument alone. */
   suggest(ask: Ask): Point[];
+  /** Set if trials go on from each other's checkpoints. A service then calls this, and not `suggest`. */
+  readonly lineage?: Lineage;
 }
 
 type SeededTable = SettingsTable & { readonly random_state: typeof randomState };

@@ -4,6 +4,7 @@ import { bayesianOptimization } from "./bayesianoptimization/index.js";
 import { bohb } from "./bohb/index.js";
 import { grid } from "./grid/index.js";
 import { hyperband } from "./hyperband/index.js";
+import { pbt } from "./pbt/index.js";
 import { random } from "./random/index.js";
 import { multivariateTpe, tpe } from "./tpe/index.js";
 
@@ -15,5 +16,6 @@ export const algorithms: readonly Algorithm[] = [
   bayesianOptimization,
   hyperband,
   bohb,
+  pbt,
   auto,
 ];

@@ -8,6 +8,7 @@ import { Study } from "../services/client/study.js";
 import { grpcTransport, type Transport } from "../services/client/transport.js";
 import { UsageError } from "../services/runtime/command-line.js";
 import { budgetHabits, type Contender, parseEntry } from "./contenders.js";
+import { populationSettings } from "./population.js";
 import { digest } from "./result-cache.js";
 
 const RESTART_WAIT_MS = 60_000;
@@ -24,7 +25,7 @@ async function validationStatus(transport: Transport, name: string): Promise<sta
     {
       name: "probe",
       algorithm: name,
-      settings: needsCurves ? budget : [],
+      settings: needsCurves ? budget : populationSettings(name),
       parameters: [intSpec("x", 1, 9), intSpec("steps", 1, 9)],
       objective: { direction: "minimize", metric: "objective" },
       maxTrials: 9,

@@ -4,6 +4,7 @@ import { parseSpace } from "../algorithms/space/space.js";
 import { intSpec } from "../algorithms/space/specs.js";
 import { Study, type SuggestedTrial } from "../services/client/study.js";
 import type { Transport } from "../services/client/transport.js";
+import { populationSettings } from "./population.js";
 import type { Task } from "./tasks/task.js";
 
 /** How a service is asked. */
@@ -40,6 +41,7 @@ function studyOf(player: Player, { task, seed, length, parallel }: Run, transpor
       algorithm: player.algorithm,
       settings: [
         ...Object.entries(settings).map(([name, value]) => ({ name, value: String(value) })),
+        ...populationSettings(player.algorithm),
         ...player.settings,
       ],
       parameters: budgeted ? [...task.parameters, intSpec(BUDGET, 1, task.steps)] : task.parameters,

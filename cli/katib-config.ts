@@ -25,6 +25,9 @@ const hostPattern = /^(?:[a-z\d]+(?:[.-]+[a-z\d]+)*|\[[\da-f:]+\])(?::\d{1,5})?$
 const pathPartPattern = /^[a-z\d]+(?:(?:\.|__?|-+)[a-z\d]+)*$/;
 const tagPattern = /^\w[\w.-]{0,127}$/;
 
+/** As for Katib's own pbt: the service and every trial mount the claim at once. */
+const sharedClaim = { accessModes: ["ReadWriteMany"], resources: { requests: { storage: "5Gi" } } };
+
 const emptyConfig = { yaml: "apiVersion: config.kubeflow.org/v1beta1\nkind: KatibConfig\n", json: "{}" };
 
 export function defineCommand(command: Command): void {
@@ -98,6 +101,7 @@ function entriesFor(names: readonly string[], { registry, tag, memory, besideSto
         algorithmName,
         image: `${prefix}dowser-${name}:${tag}`,
         resources: { limits: { memory } },
+        ...(name === "pbt" && { persistentVolumeClaimSpec: sharedClaim }),
       });
     }
   }

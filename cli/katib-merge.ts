@@ -6,6 +6,7 @@ export interface Entry {
   readonly algorithmName: string;
   readonly image: string;
   readonly resources: { readonly limits: { readonly memory: string } };
+  readonly persistentVolumeClaimSpec?: object;
 }
 
 /** What the "restricted" Pod Security Standard asks of a container, plus a read-only root. */
@@ -44,6 +45,8 @@ function carryOver(old: unknown, entry: Entry): Record<string, unknown> {
   return {
     ...Object.fromEntries(kept),
     ...entry,
+    // The operator's claim may name a storage class or another size.
+    ...Object.fromEntries(kept.filter(([key]) => key === "persistentVolumeClaimSpec")),
     resources: { ...resources, limits: { ...limits, memory } },
   };
 }

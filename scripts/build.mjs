@@ -39,6 +39,7 @@ const services = readdirSync("services/entries").map((file) => basename(file, ".
 await Promise.all([
   ...services.map((name) => bundle(`dist/services/${name}`, { index: `services/entries/${name}.ts` })),
   bundle("dist/cli", { dowser: "cli/dowser.ts" }),
+  bundle("dist/population", { index: "examples/population/train.ts" }),
   bundle("dist/bench", { floor: "bench/speed/floor-server.ts" }),
   bundle("dist/examples", { digits: "examples/digits/tune.ts" }),
 

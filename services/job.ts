@@ -29,6 +29,8 @@ export interface ResponderOptions {
   readonly cacheBytes: number;
   /** The most suggestions times parameters for which there is memory. */
   readonly replyValues?: number;
+  /** Where checkpoint folders go. Without it none is made. */
+  readonly volume?: string;
 }
 
 export interface WorkerOptions extends ResponderOptions {

@@ -8,11 +8,14 @@ import { doubleSpec, intSpec, listSpec } from "../../algorithms/space/specs.js";
 import { Study, type SuggestedTrial } from "../../services/client/study.js";
 import type { Transport } from "../../services/client/transport.js";
 import { budgetHabits } from "../contenders.js";
+import { populationName, populationSettings } from "../population.js";
 
 export interface Size {
   readonly parameters: number;
   readonly trials: number;
 }
+
+const SEED = "0";
 
 const KINDS: ((name: string) => ParameterSpec)[] = [
   (name) => doubleSpec(name, 0, 1),
@@ -43,10 +46,13 @@ export function experimentOf(algorithm: Algorithm, dimensions: number): Experime
   const specs = mixedSpace(dimensions).parameters.map(({ spec }) =>
     algorithm.name === "grid" && spec.type === "double" ? { ...spec, step: "0.00001" } : spec,
   );
-  const settings = { random_state: "0", ...(needsCurves && { resource_name: "epochs", r_l: "27" }) };
+  const settings = { random_state: SEED, ...(needsCurves && { resource_name: "epochs", r_l: "27" }) };
   return {
     parameters: needsCurves ? [...specs, intSpec("epochs", 1, 27)] : specs,
-    settings: Object.entries(settings).map(([name, value]) => ({ name, value })),
+    settings: [
+      ...Object.entries(settings).map(([name, value]) => ({ name, value })),
+      ...populationSettings(algorithm.name),
+    ],
     objective: { direction: "minimize", metric: "loss" },
     maxTrials: 0,
     parallelTrials: 1,
@@ -69,8 +75,10 @@ export class Workload {
     const unused: Transport = () => Promise.reject(new Error("The caller sends the requests"));
     this.space = parseSpace(spec.parameters);
     this.study = new Study({ ...spec, name, algorithm: algorithm.name }, unused);
-    for (const point of randomPoints(this.space, trials))
-      this.finish(this.study.start(this.space.write(point)));
+    for (const [number, point] of randomPoints(this.space, trials).entries()) {
+      const trialName = algorithm.name === "pbt" ? populationName(name, SEED, number) : "";
+      this.finish(this.study.start(this.space.write(point), trialName));
+    }
   }
 
   request(): Uint8Array {

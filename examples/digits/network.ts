@@ -10,12 +10,19 @@ export interface Recipe {
   readonly weightDecay: number;
 }
 
+/** All that training has changed in a network. */
+export interface Checkpoint {
+  readonly epochs: number;
+  readonly hidden: readonly number[];
+  readonly output: readonly number[];
+}
+
 /** A fully connected layer. Each unit's weights end with its bias. */
 class Layer {
   readonly outputs: Float32Array;
   /** The loss's slope in each output. */
   readonly slopes: Float32Array;
-  private readonly weights: Float32Array;
+  readonly weights: Float32Array;
 
   constructor(inputs: number, units: number, random: Random) {
     this.weights = Float32Array.from(
@@ -53,7 +60,7 @@ class Layer {
 /** A classifier with one hidden layer, trained by stochastic gradient descent on the cross-entropy. */
 export class Network {
   private readonly recipe: Recipe;
-  private readonly random = new Random("digits");
+  private random = new Random("digits");
   private readonly hidden: Layer;
   private readonly output: Layer;
   private epochs = 0;
@@ -62,6 +69,18 @@ export class Network {
     this.recipe = recipe;
     this.hidden = new Layer(PIXELS, recipe.hiddenUnits, this.random);
     this.output = new Layer(recipe.hiddenUnits, 10, this.random);
+  }
+
+  save(): Checkpoint {
+    return { epochs: this.epochs, hidden: [...this.hidden.weights], output: [...this.output.weights] };
+  }
+
+  restore({ epochs, hidden, output }: Checkpoint): void {
+    this.epochs = epochs;
+    this.hidden.weights.set(hidden);
+    this.output.weights.set(output);
+    // Or every restored network would see the examples in the first epoch's order.
+    this.random = new Random("digits", epochs);
   }
 
   trainEpoch(examples: readonly Example[]): void {

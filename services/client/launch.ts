@@ -44,5 +44,7 @@ export async function launchProgram(
 export function launchService(algorithm: string, flags: readonly string[] = []): Promise<RunningService> {
   // Variables meant for a deployed service, such as its TLS files, must not reach this private one.
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("DOWSER_")));
+  // Nor may it write to a deployed service's volume, unless a flag says so.
+  env.DOWSER_VOLUME = "none";
   return launchProgram(process.execPath, [fileURLToPath(entryUrl(algorithm)), "--port", "0", ...flags], env);
 }

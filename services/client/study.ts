@@ -13,6 +13,7 @@ export interface StudySpec extends ExperimentSpec {
 
 export interface SuggestedTrial {
   readonly number: number;
+  readonly name: string;
   readonly assignments: readonly NamedText[];
 }
 
@@ -67,12 +68,14 @@ export class Study {
       );
     }
     for (const { name, value } of reply.algorithm?.algorithmSettings ?? []) this.settings.set(name, value);
-    return reply.parameterAssignments.map(({ assignments }) => this.start(assignments));
+    return reply.parameterAssignments.map(({ assignments, trialName }) => this.start(assignments, trialName));
   }
 
-  /** Adds a running trial. */
-  start(assignments: readonly NamedText[]): SuggestedTrial {
-    const trial = { number: this.fields.length, assignments };
+  /** Adds a running trial. With no name it gets one from its number. */
+  start(assignments: readonly NamedText[], givenName = ""): SuggestedTrial {
+    const number = this.fields.length;
+    const name = givenName || `${this.spec.name}-${String(number).padStart(8, "0")}`;
+    const trial = { number, name, assignments };
     this.store(trial, RUNNING, []);
     return trial;
   }
@@ -84,12 +87,12 @@ export class Study {
   }
 
   private store(
-    { number, assignments }: SuggestedTrial,
+    { number, name, assignments }: SuggestedTrial,
     condition: wire.TrialStatus_TrialConditionType,
     metrics: NamedText[],
   ): void {
     const trial: wire.Trial = {
-      name: `${this.spec.name}-${String(number).padStart(8, "0")}`,
+      name,
       spec: {
         objective: this.objective(),
         parameterAssignments: { assignments: [...assignments] },

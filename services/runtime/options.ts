@@ -9,6 +9,7 @@ export interface ServeOptions {
   readonly memoryMib: number;
   readonly maxRequestMib?: number;
   readonly alias?: readonly string[];
+  readonly volume: string;
   readonly logLevel: string;
   readonly metricsPort?: number;
   readonly tlsCert?: string;
@@ -57,6 +58,7 @@ export function addServeOptions(command: Command): Command {
     new Option("--alias <names>", "further algorithm names to answer to, with commas between").argParser(
       names,
     ),
+    new Option("--volume <folder>", 'where pbt keeps checkpoints, or "none"').default("/opt/katib/data"),
     new Option("--log-level <level>", LOG_LEVELS.join(", ")).argParser(logLevel).default("info"),
     new Option("--metrics-port <number>", "serve Prometheus metrics at /metrics on this port").argParser(
       port,

@@ -27,10 +27,11 @@ export async function serve(algorithm: string, entry: URL, options: ServeOptions
   const stopSignal = nextSignal();
   const memory = planMemory(options);
   const { workers, cacheBytes, garbageBytes, replyValues, maxRequestBytes } = memory;
+  const volume = options.volume === "none" ? undefined : options.volume;
   // The first worker boots while the gRPC library loads.
   const pool = new WorkerPool({
     entry,
-    workerData: { aliases: options.alias ?? [], cacheBytes, garbageBytes, replyValues },
+    workerData: { aliases: options.alias ?? [], cacheBytes, garbageBytes, replyValues, volume },
     resourceLimits: { maxYoungGenerationSizeMb: 6, maxOldGenerationSizeMb: memory.heapMib },
     size: workers,
     queueLength: options.queueLength,

@@ -1,4 +1,4 @@
-import { BinaryWriter } from "@bufbuild/protobuf/wire";
+import { BinaryReader, BinaryWriter } from "@bufbuild/protobuf/wire";
 import type { TrialReport } from "../../algorithms/history/trial.js";
 import type { NamedText } from "../../algorithms/settings.js";
 import * as alpha from "../../proto/generated/katib/v1alpha3.js";
@@ -58,7 +58,26 @@ export const codecs: Readonly<Record<Protocol, Codec>> = {
   },
 };
 
+const TRIAL_NAME_TAG = 10;
+
+/** The name alone, of a trial that `readTrial` can read. */
+export function readTrialName(bytes: Uint8Array): string {
+  const reader = new BinaryReader(bytes);
+  let name = "";
+  while (reader.pos < reader.len) {
+    const tag = reader.uint32();
+    // The generated decoders stop at these tags too.
+    if (tag === 0 || (tag & 7) === 4) break;
+    if (tag === TRIAL_NAME_TAG) name = reader.string();
+    else reader.skip(tag & 7);
+  }
+  return name;
+}
+
+export type Naming = Pick<beta.GetSuggestionsReply_ParameterAssignments, "trialName" | "labels">;
+
 const SUGGESTIONS_TAG = 10;
+const UNNAMED: Naming = { trialName: "", labels: {} };
 
 /** With no trial names, labels or rules, a reply has the same bytes in both protocols. */
 export function writeReply(
@@ -66,11 +85,13 @@ export function writeReply(
   assignmentsOf: (index: number) => NamedText[],
   algorithmName: string,
   stored: NamedText[],
+  namingOf?: (index: number) => Naming,
 ): Uint8Array {
   const writer = new BinaryWriter();
   // One suggestion at a time, since a million values take far more room as objects than as bytes.
   for (let i = 0; i < count; i++) {
-    const suggestion = { assignments: assignmentsOf(i), trialName: "", labels: {} };
+    const { trialName, labels } = namingOf?.(i) ?? UNNAMED;
+    const suggestion = { assignments: assignmentsOf(i), trialName, labels };
     beta.GetSuggestionsReply_ParameterAssignments.encode(
       suggestion,
       writer.uint32(SUGGESTIONS_TAG).fork(),

@@ -8,20 +8,24 @@ import { Batch } from "../../algorithms/sampling/batch.js";
 import type { NamedText } from "../../algorithms/settings.js";
 import type { Experiment } from "../../proto/generated/katib/v1beta1.js";
 import type { Answer, Job, ResponderOptions } from "../job.js";
+import { checkMounted, VolumeError } from "../volume/checkpoints.js";
 import { codecs, writeReply } from "../wire/codecs.js";
 import { type Envelope, openEnvelope } from "../wire/envelope.js";
 import { specOf } from "../wire/spec.js";
 import { type DecodedTrials, decodeTrials } from "./decode-trials.js";
+import { breedTrials, checkNaming, namingOf, UNSETTLED_SETTING } from "./named-trials.js";
 import { PENDING_SETTING, readPending, reconcilePending, writePending } from "./pending.js";
 
 interface Request {
   readonly job: Job;
   readonly envelope: Envelope;
+  readonly experimentName: string;
   readonly algorithmName: string;
   readonly plan: Plan;
   /** The trials of this experiment's last request. */
   readonly earlier: DecodedTrials | undefined;
   readonly pendingText: string;
+  readonly unsettledText: string;
   /** All that the plan and the reading of a trial depend on. */
   readonly cacheKey: string;
 }
@@ -48,6 +52,7 @@ function decode(job: Job): { envelope: Envelope; experiment: Experiment } {
 export class Responder {
   private readonly algorithm: Algorithm;
   private readonly replyValues: number;
+  private readonly volume: string | undefined;
   private readonly release: (buffer: ArrayBufferLike) => void;
   /** The bytes that the cache took last. */
   private kept: Uint8Array | undefined;
@@ -57,10 +62,11 @@ export class Responder {
   /** `release` is told of each request's buffer, and other large ones, once they are no longer needed. */
   constructor(
     algorithm: Algorithm,
-    { aliases, cacheBytes, replyValues = Infinity }: ResponderOptions,
+    { aliases, cacheBytes, replyValues = Infinity, volume }: ResponderOptions,
     release: (buffer: ArrayBufferLike) => void = () => {},
   ) {
     this.replyValues = replyValues;
+    this.volume = volume;
     this.algorithm = algorithm;
     this.release = release;
     this.names = [algorithm.name, `dowser-${algorithm.name}`, ...aliases];
@@ -83,11 +89,17 @@ export class Responder {
   answer(job: Job): Answer {
     try {
       const request = this.read(job);
+      const { search } = request.plan;
+      if (search.lineage) checkNaming(job.protocol, request.experimentName);
       if (job.method === "GetSuggestions") return this.suggest(request);
-      request.plan.search.checkStart?.();
-      return { code: "OK", bytes: new Uint8Array(), warnings: request.plan.warnings };
+      search.checkStart?.();
+      const warnings = [...request.plan.warnings];
+      if (search.lineage && this.volume !== undefined)
+        checkMounted(this.volume, (text) => warnings.push(text));
+      return { code: "OK", bytes: new Uint8Array(), warnings };
     } catch (error) {
       if (error instanceof InputError) return { code: "INVALID_ARGUMENT", message: error.message };
+      if (error instanceof VolumeError) return { code: "UNAVAILABLE", message: error.message };
       return { code: "INTERNAL", message: String(error), stack: (error as Error).stack };
     } finally {
       if (this.kept !== job.bytes) this.release(job.bytes.buffer);
@@ -104,21 +116,29 @@ export class Responder {
       throw new InputError("algorithm.algorithmName", `${problem}; --alias adds a name`);
     }
     const given = specOf(experiment.spec);
-    const spec = { ...given, settings: given.settings.filter(({ name }) => name !== PENDING_SETTING) };
+    const stored = (setting: string): string | undefined =>
+      given.settings.findLast(({ name }) => name === setting)?.value;
+    const settings = given.settings.filter(
+      ({ name }) => name !== PENDING_SETTING && name !== UNSETTLED_SETTING,
+    );
+    const spec = { ...given, settings };
     const cacheKey = JSON.stringify([job.protocol, experiment.name, spec]);
     const cached = this.cache.get(cacheKey);
     return {
       job,
       envelope,
+      experimentName: experiment.name,
       algorithmName,
       plan: cached?.plan ?? planExperiment(this.algorithm, spec),
       earlier: cached?.trials,
-      pendingText: given.settings.findLast(({ name }) => name === PENDING_SETTING)?.value ?? "[]",
+      pendingText: stored(PENDING_SETTING) ?? "[]",
+      unsettledText: stored(UNSETTLED_SETTING) ?? "",
       cacheKey,
     };
   }
 
-  private suggest({ job, envelope, algorithmName, plan, earlier, pendingText, cacheKey }: Request): Answer {
+  private suggest(request: Request): Answer {
+    const { job, envelope, algorithmName, plan, earlier, pendingText, cacheKey } = request;
     const { search, parallelTrials } = plan;
     const { space } = search;
     const { count, total, trialBounds: bounds } = envelope;
@@ -152,10 +172,26 @@ export class Responder {
     const seed = plan.seed ?? String(randomInt(2 ** 31));
     // A namesake experiment's trials may be listed too, so only the caller's total says how far this one is.
     const remaining = plan.maxTrials - (total === undefined ? issued : total - count);
-    const points = search.suggest({ history, count, issued, remaining, seed });
+    const brood =
+      search.lineage &&
+      breedTrials(search.lineage, {
+        history,
+        count,
+        seed,
+        trials,
+        issued: (total ?? count) - count,
+        experiment: request.experimentName,
+        unsettled: request.unsettledText,
+        volume: this.volume,
+        warn: (message) => warnings.push(message),
+      });
+    const points =
+      brood?.trials.map(({ point }) => point) ?? search.suggest({ history, count, issued, remaining, seed });
 
     const check = new Batch(space, history);
-    for (const point of space.size < history.table.size + count ? points : []) check.add(point);
+    // A trial that goes on from a checkpoint may well keep its point.
+    const starts = brood ? points.filter((_, i) => brood.trials[i].parent === undefined) : points;
+    for (const point of space.size < history.table.size + count ? starts : []) check.add(point);
     if (check.repeats > 0)
       warnings.push(`All ${space.size} points of the space have been tried, so points now repeat`);
 
@@ -163,10 +199,17 @@ export class Responder {
     const stored: NamedText[] = [
       { name: PENDING_SETTING, value: writePending(space, [...stillPending, ...added]) },
     ];
+    if (brood) stored.push({ name: UNSETTLED_SETTING, value: brood.unsettled });
     if (plan.seed === undefined) stored.unshift({ name: "random_state", value: seed });
     return {
       code: "OK",
-      bytes: writeReply(count, (i) => space.write(points[i]), algorithmName, stored),
+      bytes: writeReply(
+        count,
+        (i) => space.write(points[i]),
+        algorithmName,
+        stored,
+        brood && ((i) => namingOf(brood.trials[i])),
+      ),
       warnings,
     };
   }

@@ -6,6 +6,7 @@ import {
   anyParameters,
   anyResult,
   experimentFor,
+  isPopulation,
   mixedParameters,
   usesBudget,
 } from "../support/experiments.js";
@@ -50,7 +51,9 @@ describe.each(algorithms)("$name", (algorithm) => {
     const property = fc.asyncProperty(anyRun, async (run) => {
       const { experiment, points, size } = await playRun(run, inProcess(algorithm));
       for (const point of points) expectInSpace(experiment.parameters, point);
-      expect(distinctCount(points.slice(0, size))).toBe(Math.min(size, points.length));
+      // A member that trains on keeps its point, so a population promises this of its first points only.
+      const fresh = Math.min(size, isPopulation(algorithm) ? experiment.settings.n_population : Infinity);
+      expect(distinctCount(points.slice(0, fresh))).toBe(Math.min(fresh, points.length));
     });
     await fc.assert(property, { seed: 1, numRuns: 60 });
   });
@@ -61,8 +64,10 @@ describe.each(algorithms)("$name", (algorithm) => {
       await playRun(run, (method, request) => {
         const answer = warm(method, request);
         const trials = request.trials
-          .map((trial) => ({ ...trial, name: `other-${keys.next().value}` }))
-          .sort((a, b) => a.name.localeCompare(b.name));
+          .map((trial) => ({ trial, name: `other-${keys.next().value}` }))
+          .sort((a, b) => a.name.localeCompare(b.name))
+          // A population's names carry its lineage, so its trials are only shuffled.
+          .map(({ trial, name }) => (isPopulation(algorithm) ? trial : { ...trial, name }));
         expect(inProcess(algorithm)(method, { ...request, trials }).reply).toEqual(answer.reply);
         return answer;
       });
@@ -123,8 +128,18 @@ describe.each(algorithms)("$name", (algorithm) => {
   );
 
   test("skips foreign and malformed trials with a warning, and with no effect on the reply", async () => {
-    const points = await play(mixed, inProcess(algorithm), objective);
-    const trials = points.map((point) => wireTrial(point, "SUCCEEDED", objective(point)));
+    const send = inProcess(algorithm);
+    const names = [];
+    const noteNames = (method, request) => {
+      const answer = send(method, request);
+      names.push(...answer.reply.parameterAssignments.map(({ trialName }) => trialName));
+      return answer;
+    };
+    const points = await play(mixed, noteNames, objective);
+    const trials = points.map((point, i) => ({
+      ...wireTrial(point, "SUCCEEDED", objective(point)),
+      ...(names[i] && { name: names[i] }),
+    }));
     const { lr: _, ...partial } = points[0];
     const strangers = [
       wireTrial(partial, "SUCCEEDED", -9),
@@ -147,6 +162,8 @@ describe.each(algorithms)("$name", (algorithm) => {
 
   test("does not offer again the point of a trial that ended and was then deleted", async () => {
     const experiment = experimentFor(algorithm, [int("n", 1, 15)], { maxTrialCount: 15 });
+    // Only a population's first generation has new points.
+    if (isPopulation(algorithm)) experiment.settings.n_population = 15;
     const send = inProcess(algorithm);
     const points = await play(
       experiment,

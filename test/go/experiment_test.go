@@ -27,12 +27,15 @@ type needs struct {
 	budgeted bool
 	// rateStep makes the one continuous parameter finite.
 	rateStep string
+	// population algorithms name their trials, and keep a point while its member trains on.
+	population bool
 }
 
 var specialNeeds = map[string]needs{
 	"grid":      {rateStep: "0.01"},
 	"hyperband": {budgeted: true},
 	"bohb":      {budgeted: true},
+	"pbt":       {population: true},
 }
 
 // Tests run in parallel and share one resolver, so no two experiments may share a name.
@@ -56,6 +59,12 @@ func newExperiment(algorithm string, settings ...common.AlgorithmSetting) *exper
 		settings = append(settings,
 			common.AlgorithmSetting{Name: "resource_name", Value: budgetName},
 			common.AlgorithmSetting{Name: "r_l", Value: strconv.Itoa(largestBudget)})
+	}
+	if special.population {
+		settings = append(settings,
+			common.AlgorithmSetting{Name: "suggestion_trial_dir", Value: "/checkpoints"},
+			common.AlgorithmSetting{Name: "n_population", Value: "6"},
+			common.AlgorithmSetting{Name: "truncation_threshold", Value: "0.2"})
 	}
 	experiment := &experiments.Experiment{
 		ObjectMeta: meta.ObjectMeta{Name: fmt.Sprintf("tuning-%d", experimentCount.Add(1)), Namespace: "research"},

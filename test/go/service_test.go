@@ -50,7 +50,7 @@ func startService(t *testing.T, algorithm string) service {
 	t.Helper()
 	bundle := filepath.Join(repository, "dist", "services", algorithm, "index.js")
 	log := &serviceLog{port: make(chan int, 1)}
-	process := exec.Command("node", bundle, "--host", "127.0.0.1", "--port", "0", "--workers", "1")
+	process := exec.Command("node", bundle, "--host", "127.0.0.1", "--port", "0", "--workers", "1", "--volume", t.TempDir())
 	process.Stderr = log
 	if err := process.Start(); err != nil {
 		t.Fatalf("starting %s: %v", bundle, err)

@@ -66,7 +66,9 @@ func checkPoints(t *testing.T, r *run) {
 				t.Errorf("trial %d: %s = %q is outside %+v", i, parameter.Name, p[parameter.Name], parameter.FeasibleSpace)
 			}
 		}
-		if earlier, repeated := firstSeen[fmt.Sprint(p)]; repeated {
+		// A trial that goes on from a checkpoint may keep its parent's point.
+		_, hasParent := r.suggestion.Status.Suggestions[i].Labels["pbt.suggestion.katib.kubeflow.org/parent"]
+		if earlier, repeated := firstSeen[fmt.Sprint(p)]; repeated && !hasParent {
 			condition, _ := r.trials[earlier].GetLastConditionType()
 			t.Errorf("trial %d repeats trial %d (%s): %v", i, earlier, condition, p)
 		}

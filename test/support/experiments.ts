@@ -3,6 +3,9 @@ import { double, int, list } from "./katib.js";
 
 export const usesBudget = (algorithm) => algorithm.settings.resource_name?.required === true;
 
+export const isPopulation = (algorithm) => algorithm.name === "pbt";
+const populationSettings = { suggestion_trial_dir: "/ckpt", n_population: 6, truncation_threshold: 0.2 };
+
 /** An experiment over these parameters that the algorithm accepts. */
 export function experimentFor(algorithm, parameters, more = {}) {
   const budgeted = usesBudget(algorithm);
@@ -19,7 +22,12 @@ export function experimentFor(algorithm, parameters, more = {}) {
     algorithm: algorithm.name,
     parameters: [...parameters.map(stepped), ...(budgeted ? [int("epochs", 1, 9)] : [])],
     ...more,
-    settings: { random_state: 7, ...(budgeted && { resource_name: "epochs", r_l: 9 }), ...more.settings },
+    settings: {
+      random_state: 7,
+      ...(budgeted && { resource_name: "epochs", r_l: 9 }),
+      ...(isPopulation(algorithm) && populationSettings),
+      ...more.settings,
+    },
   };
 }
 

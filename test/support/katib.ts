@@ -94,9 +94,13 @@ export async function play(experiment, send, finish, { burst = 1, storesSettings
       expect({ code, message }).toEqual({ code: "OK" });
       expect(reply.parameterAssignments).toHaveLength(count);
       if (storesSettings) Object.assign(settings, unpair(reply.algorithm.algorithmSettings));
-      for (const point of pointsOf(reply)) {
+      for (const [i, point] of pointsOf(reply).entries()) {
+        const { trialName } = reply.parameterAssignments[i];
         points.push(point);
-        trials.push(wireTrial(point, "RUNNING", undefined, metric));
+        trials.push({
+          ...wireTrial(point, "RUNNING", undefined, metric),
+          ...(trialName && { name: trialName }),
+        });
       }
     }
     for (const last = Math.min(ended + burst, points.length); ended < last; ended++) {

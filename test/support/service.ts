@@ -1,14 +1,19 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { onTestFinished } from "vitest";
 import { call } from "./wire.js";
+
+/** Stands for the default volume, which a test must not write to, where it is not mounted. */
+const absentVolume = join(tmpdir(), `dowser-absent-${process.pid}`);
 
 /** Starts a built service in a process of its own. */
 export async function startService(algorithm, { flags = [], env = {}, command = undefined } = {}) {
   const [program, ...args] = command ?? [process.execPath, `dist/services/${algorithm}/index.js`];
   const child = spawn(program, [...args, "--port", "0", ...flags], {
-    env: { ...process.env, ...env },
+    env: { ...process.env, DOWSER_VOLUME: absentVolume, ...env },
     stdio: ["ignore", "ignore", "pipe"],
   });
   const exited = once(child, "close");

@@ -42,8 +42,8 @@ export function call(
 }
 
 /** The same calls, answered by a worker's own code without a process in between. */
-export function inProcess(algorithm) {
-  const responder = new Responder(algorithm, { aliases: [], cacheBytes: 2 ** 26 });
+export function inProcess(algorithm, options = {}) {
+  const responder = new Responder(algorithm, { aliases: [], cacheBytes: 2 ** 26, ...options });
   return (method, request) => {
     const answer = responder.answer({
       protocol: method.path.includes("alpha3") ? "v1alpha3" : "v1beta1",
