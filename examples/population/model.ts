@@ -5,10 +5,13 @@ import type { NamedText } from "../../algorithms/settings.js";
 import { loadDigits } from "../digits/data.js";
 import { Network } from "../digits/network.js";
 
-const { training, validation: heldOut } = loadDigits(300, 400);
-const validation = heldOut.filter((_, i) => i % 2 === 0);
+const { training, validation: heldOut } = loadDigits(500, 350);
+const validation = heldOut.filter((_, i) => i % 7 < 3);
 /** Plays no part in any choice. */
-const test = heldOut.filter((_, i) => i % 2 === 1);
+const test = heldOut.filter((_, i) => i % 7 >= 3);
+
+/** A round trains on one of so many equal parts of the training set. */
+const ROUNDS_PER_PASS = 10;
 
 const checkpointIn = (folder: string): string => join(folder, "checkpoint.json");
 
@@ -16,7 +19,7 @@ function openNetwork(folder: string, assignments: readonly NamedText[]): Network
   const values = Object.fromEntries(assignments.map(({ name, value }) => [name, Number(value)]));
   // The shape is not tuned, since every member must be able to load every other's weights.
   const network = new Network({
-    hiddenUnits: 32,
+    hiddenUnits: 16,
     activation: "relu",
     rateDecay: 1,
     learningRate: values.learning_rate,
@@ -31,16 +34,17 @@ export interface Result {
   /** NaN if training has diverged. */
   readonly validation: number;
   /** All that the weights have had, under any trial. */
-  readonly epochs: number;
+  readonly rounds: number;
   test(): number;
 }
 
-/** Loads the folder's checkpoint if it has one, trains for an epoch, and saves to the same place. */
-export function trainOneEpoch(folder: string, assignments: readonly NamedText[]): Result {
+/** Loads the folder's checkpoint if it has one, trains for a round, and saves to the same place. */
+export function trainOneRound(folder: string, assignments: readonly NamedText[]): Result {
   const network = openNetwork(folder, assignments);
-  network.trainEpoch(training);
+  const part = network.save().epochs % ROUNDS_PER_PASS;
+  network.trainEpoch(training.filter((_, i) => i % ROUNDS_PER_PASS === part));
   const checkpoint = network.save();
   const accuracy = network.accuracy(validation);
   if (!Number.isNaN(accuracy)) writeFileSync(checkpointIn(folder), JSON.stringify(checkpoint));
-  return { validation: accuracy, epochs: checkpoint.epochs, test: () => network.accuracy(test) };
+  return { validation: accuracy, rounds: checkpoint.epochs, test: () => network.accuracy(test) };
 }

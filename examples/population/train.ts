@@ -1,5 +1,5 @@
 // A population learns MNIST digits through a pbt service that keeps being restarted. The same starting
-// points then get as many epochs with their settings fixed.   node dist/population/index.js [seed…]
+// points then get as many rounds with their settings fixed.   node dist/population/index.js [seed…]
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -7,11 +7,11 @@ import { doubleSpec } from "../../algorithms/space/specs.js";
 import { launchService } from "../../services/client/launch.js";
 import { Study, type StudySpec, type SuggestedTrial } from "../../services/client/study.js";
 import { grpcTransport } from "../../services/client/transport.js";
-import { type Result, trainOneEpoch } from "./model.js";
+import { type Result, trainOneRound } from "./model.js";
 
 const MEMBERS = 8;
-const EPOCHS = 12;
-const TRIALS_BETWEEN_RESTARTS = 20;
+const ROUNDS = 15;
+const TRIALS_BETWEEN_RESTARTS = 45;
 
 function specFor(seed: string): StudySpec {
   const settings = {
@@ -25,7 +25,7 @@ function specFor(seed: string): StudySpec {
     algorithm: "pbt",
     settings: Object.entries(settings).map(([name, value]) => ({ name, value: String(value) })),
     objective: { direction: "maximize", metric: "accuracy" },
-    maxTrials: MEMBERS * EPOCHS,
+    maxTrials: MEMBERS * ROUNDS,
     parallelTrials: 3,
     parameters: [
       doubleSpec("learning_rate", 1e-4, 1, "logUniform"),
@@ -50,7 +50,7 @@ async function trainPopulation(
     const trials = await study.ask(spec.parallelTrials);
     const results: Result[] = [];
     for (const trial of trials) {
-      const result = trainOneEpoch(join(volume, spec.name, trial.name), trial.assignments);
+      const result = trainOneRound(join(volume, spec.name, trial.name), trial.assignments);
       study.tell(trial, result.validation);
       if (results.push(result) % TRIALS_BETWEEN_RESTARTS === 0) {
         await service.stop();
@@ -64,22 +64,22 @@ async function trainPopulation(
   }
 }
 
-/** Each may stop at its best epoch, as a member of the population may. */
+/** Each may stop at its best round, as a member of the population may. */
 function trainFixed(starts: readonly SuggestedTrial[], scratch: string): Result {
   return bestOf(
     starts.flatMap(({ assignments }) => {
       const folder = mkdtempSync(join(scratch, "fixed-"));
-      return Array.from({ length: EPOCHS }, () => trainOneEpoch(folder, assignments));
+      return Array.from({ length: ROUNDS }, () => trainOneRound(folder, assignments));
     }),
   );
 }
 
 const percent = (share: number): string => `${(100 * share).toFixed(2)}%`;
-const describe = ({ test, validation, epochs }: Result): string =>
-  `${percent(test())} (validation ${percent(validation)}, epoch ${epochs})`;
+const describe = ({ test, validation, rounds }: Result): string =>
+  `${percent(test())} (validation ${percent(validation)}, round ${rounds})`;
 
 const seeds = process.argv.length > 2 ? process.argv.slice(2) : ["1"];
-console.error(`Test accuracy of the best checkpoint, after ${MEMBERS * EPOCHS} epochs in all on each side.`);
+console.error(`Test accuracy of the best checkpoint, after ${MEMBERS * ROUNDS} rounds in all on each side.`);
 const scores: { population: number; fixed: number }[] = [];
 for (const seed of seeds) {
   const volume = mkdtempSync(join(tmpdir(), "dowser-population-"));

@@ -165,3 +165,11 @@ test.each([
 ])("%j is refused with status 2 and no output", (args, message) => {
   expect(run(...args)).toMatchObject({ status: 2, stdout: "", stderr: expect.stringContaining(message) });
 });
+
+test("pbt asks for a claim that many pods can mount, unless the operator has described one", () => {
+  const claimIn = (text: string): unknown => parse(text).runtime.suggestions[0].persistentVolumeClaimSpec;
+  expect(claimIn(print("pbt"))).toMatchObject({ accessModes: ["ReadWriteMany"] });
+  const entry = { algorithmName: "pbt", persistentVolumeClaimSpec: { storageClassName: "nfs" } };
+  const file = fileWith(JSON.stringify({ kind: "KatibConfig", runtime: { suggestions: [entry] } }));
+  expect(claimIn(print("pbt", "--merge", file))).toEqual({ storageClassName: "nfs" });
+});
