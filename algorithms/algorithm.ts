@@ -1,5 +1,6 @@
 import type { Objective } from "./experiment.js";
 import type { History } from "./history/history.js";
+import type { Lineage } from "./lineage.js";
 import type { randomState, SettingsOf, SettingsOwner, SettingsTable } from "./settings.js";
 import type { Point, Space } from "./space/space.js";
 
@@ -33,6 +34,8 @@ export interface Search {
   checkStart?(): void;
   /** Gives exactly `count` points, which depend on the argument alone. */
   suggest(ask: Ask): Point[];
+  /** Set if trials go on from each other's checkpoints. A service then calls this, and not `suggest`. */
+  readonly lineage?: Lineage;
 }
 
 type SeededTable = SettingsTable & { readonly random_state: typeof randomState };
