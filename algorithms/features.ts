@@ -12,8 +12,8 @@ const SAMPLERS = [...LEARNERS, ...HALVERS, "random", "grid", "sobol", "cmaes"];
 export const honouredBy: Readonly<Record<string, readonly string[]>> = {
   starting_points: SAMPLERS,
   earlier_results: [...LEARNERS, ...HALVERS],
-  conditions: SAMPLERS,
-  forbidden: SAMPLERS,
+  conditions: [...SAMPLERS, "pbt"],
+  forbidden: [...SAMPLERS, "pbt"],
   constraints: LEARNERS,
   objectives: LEARNERS,
 };

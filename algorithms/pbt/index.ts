@@ -14,6 +14,9 @@ import { pbtSettings } from "./settings.js";
 
 type PbtProblem = Problem<SettingsOf<typeof pbtSettings>>;
 
+/** Tries for a change that is not forbidden. */
+const EXPLORATIONS = 32;
+
 function breed({ space, settings, parallelTrials }: PbtProblem, size: number, ask: LineageAsk): Brood {
   const { table } = ask.history;
   const names = new TrialNames(ask.experiment, ask.seed);
@@ -24,7 +27,11 @@ function breed({ space, settings, parallelTrials }: PbtProblem, size: number, as
   const pointAfter = (parent: Stint | undefined, last: Stint | undefined, random: Random): Point => {
     if (parent === undefined) return batch.draw(random);
     const inherited = table.point(parent.row).slice();
-    return parent === last ? inherited : explore(space, inherited, settings.resample_probability, random);
+    for (let attempt = 0; parent !== last && attempt < EXPLORATIONS; attempt++) {
+      const point = space.settle(explore(space, inherited.slice(), settings.resample_probability, random));
+      if (space.allows(point)) return point;
+    }
+    return inherited;
   };
 
   // Katib's total falls when it deletes trials, but their folders stay, so no number is used twice.

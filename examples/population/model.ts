@@ -11,7 +11,7 @@ const validation = heldOut.filter((_, i) => i % 7 < 3);
 const test = heldOut.filter((_, i) => i % 7 >= 3);
 
 /** A round trains on one of so many equal parts of the training set. */
-const ROUNDS_PER_PASS = 10;
+const ROUNDS_PER_PASS = 20;
 
 const checkpointIn = (folder: string): string => join(folder, "checkpoint.json");
 

@@ -10,7 +10,7 @@ import { grpcTransport } from "../../services/client/transport.js";
 import { type Result, trainOneRound } from "./model.js";
 
 const MEMBERS = 8;
-const ROUNDS = 15;
+const ROUNDS = 36;
 const TRIALS_BETWEEN_RESTARTS = 45;
 
 function specFor(seed: string): StudySpec {

@@ -90,7 +90,7 @@ describe("the language", () => {
   });
 });
 
-describe.each(able("forbidden"))("$name", (algorithm) => {
+describe.each(able("starting_points"))("$name", (algorithm) => {
   const run = (parameters, settings, maxTrialCount) =>
     play(
       experimentFor(algorithm, parameters, { settings, maxTrialCount, parallelTrialCount: 3 }),
