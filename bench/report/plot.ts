@@ -23,7 +23,7 @@ export function regretPlot({ name, tasks, unit, standings }: Section, baselines:
       top: 10,
       textStyle: { fontSize: 15 },
     },
-    legend: { orient: "vertical", right: 8, top: "middle", icon: "rect", itemHeight: 4 },
+    legend: { orient: "vertical", left: 580, top: "middle", icon: "rect", itemHeight: 4 },
     grid: { left: 64, right: 190, top: 48, bottom: 52 },
     xAxis: {
       type: "value",
