@@ -37,8 +37,10 @@ export function readValue(values: Bounds | readonly Choice[], text: string): Cho
 }
 
 export function settingTexts(settings: Readonly<Record<string, string | number | object>>): NamedText[] {
-  return Object.entries(settings).map(([name, value]) => ({
-    name,
-    value: typeof value === "object" ? JSON.stringify(value) : String(value),
-  }));
+  return Object.entries(settings)
+    .filter(([, value]) => value !== undefined)
+    .map(([name, value]) => ({
+      name,
+      value: typeof value === "object" ? JSON.stringify(value) : String(value),
+    }));
 }

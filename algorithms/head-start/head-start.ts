@@ -1,8 +1,9 @@
 import type { Ask, Search } from "../algorithm.js";
 import type { Objective } from "../experiment.js";
 import { History } from "../history/history.js";
-import { type Outcome, RUNNING } from "../history/table.js";
+import { type Outcome, RUNNING, TrialTable } from "../history/table.js";
 import { readTrial } from "../history/trial.js";
+import { quote } from "../input-error.js";
 import { Batch } from "../sampling/batch.js";
 import { Random } from "../sampling/random.js";
 import { settingError } from "../settings.js";
@@ -36,15 +37,18 @@ function usableResults(
   objective: Objective,
   warn: (message: string) => void,
 ): Trial[] {
-  const read = readEarlierResults(text, objective).map((report) =>
-    readTrial(space, objective, report, metrics),
-  );
+  const read = readEarlierResults(text, objective).map((report) => {
+    const missing = metrics?.find((metric) => !report.metrics.some(({ name }) => name === metric));
+    return missing === undefined
+      ? readTrial(space, objective, report, metrics)
+      : `its "metrics" lack ${quote(missing)}`;
+  });
   const usable = read.filter((trial) => typeof trial !== "string");
   const first = read.findIndex((trial) => typeof trial === "string");
   if (first < 0) return usable;
   const error = settingError(
     "earlier_results",
-    `${read.length - usable.length} of ${read.length} entries do not fit the space, such as entry ${first + 1}: ${read[first]}`,
+    `${read.length - usable.length} of ${read.length} entries do not fit the experiment, such as entry ${first + 1}: ${read[first]}`,
   );
   // Ranges often change between runs, so some may be lost. If none fits, it is a mistake.
   if (usable.length === 0) throw error;
@@ -54,14 +58,19 @@ function usableResults(
 
 /** Draws what a starting point leaves out. Undefined if that gives no untried point. */
 function complete(given: Point, space: Space, batch: Batch, random: Random): Point | undefined {
+  let fallback: Point | undefined;
   for (let attempt = 0; attempt < (given.some(Number.isNaN) ? COMPLETIONS : 1); attempt++) {
     const point = given.map((code, i) => {
       const { codeAt, quantile } = space.parameters[i];
       return Number.isNaN(code) ? codeAt(quantile(random.uniform())) : code;
     });
-    if (!batch.isTried(space.settle(point))) return point;
+    // A draw must not switch off a parameter that the user set.
+    const keepsGiven = (): boolean => given.every((code, i) => Number.isNaN(code) || code === point[i]);
+    if (batch.isTried(space.settle(point))) continue;
+    if (keepsGiven()) return point;
+    fallback ??= point;
   }
-  return undefined;
+  return fallback;
 }
 
 /** Puts the user's points first, and shows earlier results to the search as if they were its first trials. */
@@ -83,6 +92,11 @@ export function withHeadStart(
       point[resource] = space.parameters[resource].codeAt(1);
   }
 
+  const nothingTried = new Batch(space, new History(new TrialTable(space.dimensions, 0)));
+  const lost = starts.findIndex((point) => !complete(point, space, nothingTried, new Random("check")));
+  if (lost >= 0)
+    throw settingError("starting_points", `entry ${lost + 1}: it is forbidden, however it is filled in`);
+
   const suggest = ({ history, count, issued, remaining, seed }: Ask): Point[] => {
     // An earlier result does not stop a starting point, since the user asked for that trial.
     const batch = new Batch(space, history);
@@ -99,7 +113,10 @@ export function withHeadStart(
       remaining: remaining - points.length,
       seed,
     });
-    return [...points, ...rest];
+    // Once earlier results use up the space, their points come before a repeat of this experiment's own.
+    for (const point of rest)
+      batch.add(batch.isTried(point) ? batch.draw(new Random(seed, "rerun", issued + points.length)) : point);
+    return points;
   };
   return { ...search, suggest };
 }

@@ -20,12 +20,26 @@ interface Operand {
 const MOST_DEPTH = 32;
 const MOST_REMEMBERED = 4096;
 
+/** Rounds to 14 digits of the larger operand, so that 1 − 0.94 equals 0.06, as the user means it. Integers stay exact. */
+function tidy(result: number, a: number, b: number): number {
+  if (!Number.isFinite(result) || (Number.isInteger(a) && Number.isInteger(b) && Number.isInteger(result)))
+    return result;
+  const lost = Math.floor(Math.log10(Math.max(Math.abs(a), Math.abs(b)) / Math.abs(result)));
+  return lost < 14 ? Number(result.toPrecision(14 - Math.max(lost, 0))) : 0;
+}
+
+function remainder(a: number, b: number): number {
+  if (Number.isInteger(a) && Number.isInteger(b)) return a % b;
+  const whole = Math.trunc(tidy(a / b, a / b, 0)) * b;
+  return tidy(a - whole, a, whole);
+}
+
 const ARITHMETIC = {
-  "+": (a: number, b: number): number => a + b,
-  "-": (a: number, b: number): number => a - b,
-  "*": (a: number, b: number): number => a * b,
-  "/": (a: number, b: number): number => a / b,
-  "%": (a: number, b: number): number => a % b,
+  "+": (a: number, b: number): number => tidy(a + b, a, b),
+  "-": (a: number, b: number): number => tidy(a - b, a, b),
+  "*": (a: number, b: number): number => tidy(a * b, a * b, 0),
+  "/": (a: number, b: number): number => tidy(a / b, a / b, 0),
+  "%": remainder,
 };
 const ORDERS = {
   "<": (a: number, b: number): boolean => a < b,
@@ -129,8 +143,7 @@ export class ExpressionReader {
     const start = this.number(first);
     const exact = (codes: Codes): number =>
       rest.reduce((total, { symbol, term }) => ARITHMETIC[symbol](total, term(codes)), start(codes));
-    // Rounding makes 0.1 + 0.2 equal 0.3, as the user means it.
-    return { numeric: true, value: (codes) => Number(exact(codes).toPrecision(15)) };
+    return { numeric: true, value: exact };
   }
 
   private operand(): Operand {
@@ -156,6 +169,12 @@ export class ExpressionReader {
 
   /** A literal beside a parameter must be one of its values: a misspelt one would silently never match. */
   private comparable(operand: Operand, { parameter }: Operand): Operand["value"] {
+    const name = operand.parameter?.name;
+    if (name !== undefined && parameter?.spec.list.includes(name)) {
+      this.tokens.fail(
+        `${quote(name)} is both a parameter and a value of ${quote(parameter.name)}; put the value in quotes`,
+      );
+    }
     if (operand.literal === undefined) return operand.value;
     if (parameter === undefined) return this.number(operand);
     const code = parameter.read(operand.literal);

@@ -1,6 +1,6 @@
 import { quote } from "../input-error.js";
+import type { Rules } from "../space/census.js";
 import type { Parameter } from "../space/parameter.js";
-import type { Rules } from "../space/space.js";
 import { type Codes, ExpressionReader, type Test } from "./expression.js";
 import { Tokens } from "./tokens.js";
 
@@ -64,7 +64,13 @@ export function parseRules(
     codes.set(point);
     for (const { index, isActive } of conditions) if (!isActive(codes)) codes[index] = Number.NaN;
   };
+  const conditional = new Set(conditions.map(({ index }) => index));
   return {
+    order: [...parameters.keys()].filter((index) => !conditional.has(index)).concat([...conditional]),
+    isActive(point: Float64Array, index: number): boolean {
+      if (conditional.has(index)) load(point);
+      return !conditional.has(index) || !Number.isNaN(codes[index]);
+    },
     settle(point: Float64Array): void {
       load(point);
       for (const { index, fixed } of conditions) if (Number.isNaN(codes[index])) point[index] = fixed;

@@ -1,19 +1,13 @@
 import { InputError, quote } from "../input-error.js";
 import { limits } from "../limits.js";
 import type { NamedText } from "../settings.js";
-import { censusOf } from "./census.js";
+import { censusOf, type Rules } from "./census.js";
 import { listParameter } from "./list.js";
 import type { Parameter, ParameterSpec } from "./parameter.js";
 import { rangeParameter } from "./range.js";
 
 /** One code per parameter. */
 export type Point = Float64Array;
-
-export interface Rules {
-  /** Gives each inactive parameter its fixed value. */
-  settle(point: Point): void;
-  allows(point: Point): boolean;
-}
 
 export type RulesFor = (parameters: readonly Parameter[]) => Rules;
 
@@ -36,7 +30,7 @@ export class Space {
     this.rules = rulesFor?.(parameters);
     const size = parameters.reduce((product, { levels }) => product * levels, 1);
     ({ size: this.size, witnesses: this.witnesses } = this.rules
-      ? censusOf(this, size)
+      ? censusOf(parameters, this.rules, size)
       : { size, witnesses: [] });
   }
 

@@ -8,6 +8,7 @@ import { doubleSpec, intSpec, listSpec } from "../../algorithms/space/specs.js";
 import { distinctCount } from "../support/checks.js";
 import { experimentFor, usesBudget } from "../support/experiments.js";
 import { double, int, list, pairs, play, pointsOf, suggestionRequest, wireTrial } from "../support/katib.js";
+import { end, PopulationRun } from "../support/population.js";
 import { beta, inProcess } from "../support/wire.js";
 
 const able = (setting) => algorithms.filter(({ name }) => honouredBy[setting].includes(name));
@@ -37,6 +38,7 @@ describe("the language", () => {
     ["width % num-heads != 0", true],
     ["width - num-heads * 2 == 10", true],
     ["--lr + 0.2 == 0.3", true],
+    ["1 - 0.94 == 0.06 and 0.3 - --lr - 0.2 >= 0 and 0.7 % --lr == 0 and 0.75 % --lr == 0.05", true],
     ["opt == sgd and width == 12 or num-heads == 3", true],
     ["width == 12;\r\n width == 16.0;", true],
   ])("%j is %s", (forbidden, holds) => {
@@ -195,4 +197,47 @@ test.each([
     code: "INVALID_ARGUMENT",
     message: expect.stringMatching(message),
   });
+});
+
+test("a grid with conditions is as large as its branches together", () => {
+  const children = ["x", "y", "z"].flatMap((kind) => [1, 2, 3].map((i) => `${kind}${i}`));
+  const experiment = {
+    algorithm: "grid",
+    parameters: [list("kind", ["x", "y", "z"]), ...children.map((name) => int(name, 1, 4))],
+    settings: { conditions: children.map((name) => `${name} if kind == ${name[0]}`).join(";") },
+    maxTrialCount: 500,
+  };
+  expect(
+    inProcess(named("grid"))(beta.GetSuggestions, suggestionRequest(experiment, [], 1)).message,
+  ).toContain("the 192 points");
+});
+
+test("a starting point keeps the conditional value that it gives", () => {
+  const settings = {
+    conditions: "m if opt == sgd else 0",
+    starting_points: '[{"m": 0.9}, {"m": 0.8}, {"m": 0.7}]',
+  };
+  const { reply } = ask(named("tpe"), [list("opt", ["a", "b", "sgd"]), double("m", 0, 1)], settings, [], 3);
+  expect(pointsOf(reply)).toEqual(["0.9", "0.8", "0.7"].map((m) => ({ opt: "sgd", m })));
+});
+
+test("earlier results are run again before any trial repeats", () => {
+  const earlier_results = JSON.stringify([1, 2, 3].map((a) => ({ parameters: { a }, value: a })));
+  const points = pointsOf(ask(named("tpe"), [int("a", 1, 4)], { earlier_results }, [], 4).reply);
+  expect([points[0].a, distinctCount(points)]).toEqual(["4", 4]);
+});
+
+test("a word that is both a parameter and a value must be quoted", () => {
+  const parameters = [list("opt", ["adam", "momentum"]), double("momentum", 0, 1)];
+  expect(ask(named("tpe"), parameters, { forbidden: "opt == momentum" }).message).toContain(
+    "put the value in quotes",
+  );
+});
+
+test("pbt keeps to the rules as it explores", async () => {
+  const run = new PopulationRun({ settings: { forbidden: "x > 20", resample_probability: 1 } });
+  for (let generation = 0; generation < 8; generation++) end(await run.ask(5), [1, 2, 3, 4, 5]);
+  const xs = run.trials.map(({ point }) => Number(point.x));
+  expect(new Set(xs).size).toBeGreaterThan(5);
+  expect(Math.max(...xs)).toBeLessThanOrEqual(20);
 });
