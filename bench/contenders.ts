@@ -42,7 +42,13 @@ export interface ContenderOptions {
   readonly slowSeeds: number;
 }
 
-export const peerNames: readonly string[] = ["optuna-tpe", "optuna-gp", "optuna-pruner", "hyperopt-tpe"];
+export const peerNames: readonly string[] = [
+  "optuna-tpe",
+  "optuna-gp",
+  "optuna-pruner",
+  "optuna-cmaes",
+  "hyperopt-tpe",
+];
 
 /** Reads "name,setting=value,setting=value". */
 export function parseEntry(entry: string): { name: string; settings: NamedText[] } {

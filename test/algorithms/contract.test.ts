@@ -183,7 +183,9 @@ describe.each(algorithms)("$name", (algorithm) => {
         (point) => (scale(point[name]) - scale(10)) / (scale(10_000) - scale(10)) - 0.5,
       );
       expect(Math.abs(offsets.reduce((sum, offset) => sum + offset) / 2000)).toBeLessThan(0.025);
-      expect(Math.abs(Math.hypot(...offsets) / Math.sqrt(2000) - stdDev)).toBeLessThan(0.015);
+      // CMA-ES starts from a bell on the distribution's scale, whatever its shape.
+      const expected = algorithm.name === "cmaes" ? 1 / 6 : stdDev;
+      expect(Math.abs(Math.hypot(...offsets) / Math.sqrt(2000) - expected)).toBeLessThan(0.015);
     }
   });
 

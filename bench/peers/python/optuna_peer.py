@@ -69,5 +69,7 @@ class PrunedPeer(OptunaPeer):
 def create(name: str, parameters: list[Parameter], settings: dict[str, str]):
     if name == "optuna-pruner":
         return PrunedPeer(parameters, settings)
+    if name == "optuna-cmaes":
+        return OptunaPeer(parameters, optuna.samplers.CmaEsSampler(seed=int(settings["random_state"])))
     sampler = optuna.samplers.GPSampler if name == "optuna-gp" else optuna.samplers.TPESampler
     return OptunaPeer(parameters, sampler(seed=int(settings["random_state"])))
