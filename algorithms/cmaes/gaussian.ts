@@ -20,7 +20,7 @@ export interface Draw {
   /** Before any rounding or folding into the bounds. */
   readonly coordinates: readonly number[];
   /** It was drawn before the last update. */
-  readonly stale?: boolean;
+  readonly stale: boolean;
 }
 
 /** In ranges. A wider distribution looks the same once it is folded into the bounds. */

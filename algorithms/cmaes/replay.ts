@@ -25,17 +25,20 @@ interface Entry {
   readonly candidate: Candidate;
   /** Undefined if no trial has the point. */
   outcome: Outcome | undefined;
+  readonly stale: boolean;
 }
 
 /** This many untried draws in a row are the end of those handed out. Fewer are trials that went missing. */
 const LOOKAHEAD = 4;
 /** In the units of `Strategy.candidateCost`. */
-const MOST_WORK = 2e7;
+const MOST_WORK = 1.5e7;
 /** In a finite space, generations can pass on known results alone. */
 const MOST_DRAWS_PER_TRIAL = 50;
 const SPARE_DRAWS = 2000;
 
-const scored = ({ candidate, outcome }: Entry): Scored => ({ ...candidate, loss: outcome?.loss ?? Infinity });
+function scored({ candidate: { coordinates, entries }, outcome, stale }: Entry): Scored {
+  return { coordinates, entries, stale, loss: outcome?.loss ?? Infinity };
+}
 
 export class Replay {
   private readonly strategy: Strategy;
@@ -84,7 +87,7 @@ export class Replay {
       carried = fresh
         .slice(needed)
         .filter(({ outcome }) => outcome)
-        .map(({ candidate, outcome }) => ({ candidate: { ...candidate, stale: true }, outcome }));
+        .map(({ candidate, outcome }) => ({ candidate, outcome, stale: true }));
       state = next;
       if (strategy.hasConverged(state)) {
         state = this.restarts.next(state, runDraws);
@@ -112,7 +115,7 @@ export class Replay {
     while (entries.length < needed || (distinct && misses < LOOKAHEAD && this.drawsLeft > 0)) {
       const candidate = this.draw(state, stream);
       const claim = this.ledger.claim(candidate.point);
-      entries.push({ candidate, outcome: claim?.outcome });
+      entries.push({ candidate, outcome: claim?.outcome, stale: false });
       if (claim?.first) [handedOut, misses] = [entries.length, 0];
       // A draw that could not be handed out says little of whether later ones were.
       else misses += claim ? 1 / 16 : 1;

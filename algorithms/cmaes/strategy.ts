@@ -24,12 +24,14 @@ export interface State {
   readonly lastBest: number;
 }
 
-export interface Candidate extends Draw {
+export interface Candidate {
+  readonly coordinates: readonly number[];
   readonly entries: readonly number[];
   readonly point: Point;
 }
 
-export interface Scored extends Candidate {
+export interface Scored extends Draw {
+  readonly entries: readonly number[];
   readonly loss: number;
 }
 
@@ -57,7 +59,7 @@ export class Strategy {
     const d = this.axes.length;
     this.population = defaultPopulation(Math.max(1, d + this.unordered.length));
     const entries = sum(this.unordered.map((i) => space.parameters[i].levels));
-    this.candidateCost = 16 + space.dimensions + (entries + (d > MOST_CORRELATED ? 0 : d * d)) / 32;
+    this.candidateCost = 100 + space.dimensions + (entries + (d > MOST_CORRELATED ? 0 : d * d)) / 32;
   }
 
   /** `place` gives each coordinate of the mean. */
@@ -99,12 +101,16 @@ export class Strategy {
     const rates = ratesFor(Math.max(d, 1), ranked.length, d > MOST_CORRELATED);
     const best = ranked[0].loss;
     const same = best === state.lastBest || Math.abs(best - state.lastBest) < 1e-12 * Math.abs(best);
-    const progress = { stalled: same ? state.stalled + 1 : 0, lastBest: best };
     const gaussian = updateGaussian(state.gaussian, this.axes, ranked, rates);
     // Equal losses point nowhere, so look further afield.
-    const sigma = gaussian.sigma * (best === ranked[ranked.length - 1].loss ? 1.4 : 1);
-    const chances = updateChances(state.chances, ranked, rates);
-    return { ...state, ...progress, gaussian: { ...gaussian, sigma }, chances };
+    const flat = best === ranked[ranked.length - 1].loss;
+    return {
+      gaussian: flat ? { ...gaussian, sigma: 1.4 * gaussian.sigma } : gaussian,
+      chances: updateChances(state.chances, ranked, rates),
+      population: state.population,
+      stalled: same ? state.stalled + 1 : 0,
+      lastBest: best,
+    };
   }
 
   hasConverged({ gaussian, stalled, population }: State): boolean {
