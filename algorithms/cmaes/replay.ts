@@ -35,6 +35,8 @@ const MOST_WORK = 1.5e7;
 /** In a finite space, generations can pass on known results alone. */
 const MOST_DRAWS_PER_TRIAL = 50;
 const SPARE_DRAWS = 2000;
+/** A backlog of more generations than this makes them larger. */
+const BACKLOG_GENERATIONS = 8;
 
 function scored({ candidate: { coordinates, entries }, outcome, stale }: Entry): Scored {
   return { coordinates, entries, stale, loss: outcome?.loss ?? Infinity };
@@ -66,7 +68,7 @@ export class Replay {
   run(): Frontier {
     const { strategy } = this;
     let state = this.restarts.first();
-    // Draws handed out while the last generation waited for its results. They join this one.
+    // Draws handed out while a generation waited for its results. They come first in the following ones.
     let carried: Entry[] = [];
     for (let runDraws = 0; this.drawsLeft > 0; this.generation++) {
       const distinct = strategy.drawsAreDistinct(state);
@@ -76,7 +78,8 @@ export class Replay {
 
       const stream = this.streamOf(this.generation);
       const fresh = this.lookUp(state, stream, needed, distinct);
-      const members = [...carried, ...fresh.slice(0, needed)];
+      const size = Math.max(state.population, Math.floor(carried.length / BACKLOG_GENERATIONS));
+      const members = [...carried.splice(0, size), ...fresh.slice(0, needed)];
       const next = this.close(state, members, distinct);
       if (next === undefined) {
         const waiting = fresh.filter(({ outcome }) => !outcome).map(({ candidate }) => candidate.point);
@@ -84,10 +87,9 @@ export class Replay {
       }
 
       runDraws += members.length;
-      carried = fresh
-        .slice(needed)
-        .filter(({ outcome }) => outcome)
-        .map(({ candidate, outcome }) => ({ candidate, outcome, stale: true }));
+      for (const { candidate, outcome } of fresh.slice(needed)) {
+        if (outcome) carried.push({ candidate, outcome, stale: true });
+      }
       state = next;
       if (strategy.hasConverged(state)) {
         state = this.restarts.next(state, runDraws);
