@@ -25,7 +25,8 @@ interface Entry {
   readonly candidate: Candidate;
   /** Undefined if no trial has the point. */
   outcome: Outcome | undefined;
-  readonly stale: boolean;
+  /** Set on a draw that waits for a later generation: the least size of that one. */
+  readonly cohort?: number;
 }
 
 /** This many untried draws in a row are the end of those handed out. Fewer are trials that went missing. */
@@ -35,11 +36,11 @@ const MOST_WORK = 1.5e7;
 /** In a finite space, generations can pass on known results alone. */
 const MOST_DRAWS_PER_TRIAL = 50;
 const SPARE_DRAWS = 2000;
-/** A backlog of more generations than this makes them larger. */
-const BACKLOG_GENERATIONS = 8;
+/** The extra draws of one state fill at most this many generations, which grow to hold them. */
+const COHORTS = 3;
 
-function scored({ candidate: { coordinates, entries }, outcome, stale }: Entry): Scored {
-  return { coordinates, entries, stale, loss: outcome?.loss ?? Infinity };
+function scored({ candidate: { coordinates, entries }, outcome, cohort }: Entry): Scored {
+  return { coordinates, entries, stale: cohort !== undefined, loss: outcome?.loss ?? Infinity };
 }
 
 export class Replay {
@@ -78,7 +79,7 @@ export class Replay {
 
       const stream = this.streamOf(this.generation);
       const fresh = this.lookUp(state, stream, needed, distinct);
-      const size = Math.max(state.population, Math.floor(carried.length / BACKLOG_GENERATIONS));
+      const size = Math.max(state.population, carried[0]?.cohort ?? 0);
       const members = [...carried.splice(0, size), ...fresh.slice(0, needed)];
       const next = this.close(state, members, distinct);
       if (next === undefined) {
@@ -87,9 +88,9 @@ export class Replay {
       }
 
       runDraws += members.length;
-      for (const { candidate, outcome } of fresh.slice(needed)) {
-        if (outcome) carried.push({ candidate, outcome, stale: true });
-      }
+      const extra = fresh.slice(needed).filter(({ outcome }) => outcome);
+      const cohort = Math.ceil(extra.length / COHORTS);
+      for (const { candidate, outcome } of extra) carried.push({ candidate, outcome, cohort });
       state = next;
       if (strategy.hasConverged(state)) {
         state = this.restarts.next(state, runDraws);
@@ -117,7 +118,7 @@ export class Replay {
     while (entries.length < needed || (distinct && misses < LOOKAHEAD && this.drawsLeft > 0)) {
       const candidate = this.draw(state, stream);
       const claim = this.ledger.claim(candidate.point);
-      entries.push({ candidate, outcome: claim?.outcome, stale: false });
+      entries.push({ candidate, outcome: claim?.outcome });
       if (claim?.first) [handedOut, misses] = [entries.length, 0];
       // A draw that could not be handed out says little of whether later ones were.
       else misses += claim ? 1 / 16 : 1;

@@ -60,6 +60,10 @@ test.each([
   expect(best(run(doubles(5), bowl, 400, { parallel }))).toBeLessThan(ceiling);
 });
 
+test("learns from all of a batch that is far larger than a generation", () => {
+  expect(best(run(doubles(5), bowl, 3000, { parallel: 300, burst: true }))).toBeLessThan(1e-3);
+});
+
 test("learns with a diagonal covariance where there are many parameters", () => {
   const trials = run(doubles(70), bowl, 300, { parallel: 8, burst: true });
   expect(best(trials)).toBeLessThan(best(trials.slice(0, 16)) / 1.5);
