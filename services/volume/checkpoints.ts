@@ -19,8 +19,8 @@ export interface Folders {
 
 /** Copies are made here and then renamed, so a trial's folder is either whole or absent. */
 const STAGING = ".staging";
-/** Ten times Katib's deadline for a call. */
-const ABANDONED_AFTER_MS = 600_000;
+/** Twice Katib's deadline for a call. Any longer, and the retries of a slow copy could fill the volume. */
+const ABANDONED_AFTER_MS = 120_000;
 
 /** Says what to do if the volume is not mounted. It is never created: no trial could see it. */
 export function checkMounted(volume: string, warn: (message: string) => void): boolean {
