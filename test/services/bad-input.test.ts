@@ -20,8 +20,8 @@ test.each([
   [{ settings: { gama: 0.2 } }, 'algorithmSettings.gama: tpe has no such setting; did you mean "gamma"?'],
   [{ settings: { "Random-State": 1 } }, 'did you mean "random_state"?'],
   [
-    { settings: { constructor: 1 } },
-    "algorithmSettings.constructor: tpe has no such setting; the choices are gamma,",
+    { settings: { hasOwnProperty: 1 } },
+    "algorithmSettings.hasOwnProperty: tpe has no such setting; the choices are gamma,",
   ],
   [{ settings: { gamma: 1.5 } }, 'algorithmSettings.gamma: must be a number above 0 and below 1, got "1.5"'],
   [{ settings: { gamma: "0,5" } }, 'got "0,5"'],
