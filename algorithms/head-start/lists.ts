@@ -2,6 +2,7 @@
 import type { TrialReport } from "../history/trial.js";
 import { hintFor, quote } from "../input-error.js";
 import { type NamedText, settingError } from "../settings.js";
+import { isValue } from "../space/parameter.js";
 import type { Point, Space } from "../space/space.js";
 
 const MOST_ENTRIES = 10_000;
@@ -50,10 +51,9 @@ export function readStartingPoints(text: string, space: Space): Point[] {
             space.parameters.map((other) => other.name),
           )}`,
         );
-      const { read, levels } = space.parameters[index];
-      point[index] = read(value);
-      if (levels === Infinity ? Number.isNaN(point[index]) : !Number.isInteger(point[index]))
-        refuse(`${quote(value)} is not a value of ${quote(name)}`);
+      const parameter = space.parameters[index];
+      point[index] = parameter.read(value);
+      if (!isValue(parameter, point[index])) refuse(`${quote(value)} is not a value of ${quote(name)}`);
     }
     if (!point.some(Number.isNaN) && !space.allows(point)) refuse("it is forbidden");
     return point;

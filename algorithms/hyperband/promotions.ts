@@ -1,5 +1,6 @@
 import type { History } from "../history/history.js";
 import { Batch } from "../sampling/batch.js";
+import { isValue } from "../space/parameter.js";
 import type { Point, Space } from "../space/space.js";
 import { rankWithTwins } from "./twins.js";
 
@@ -79,9 +80,7 @@ export class Promotions {
 
   private mayMove({ table }: History, group: readonly number[], rung: number): boolean {
     const first = table.point(group[0]);
-    const isOnGrid = this.space.parameters.every(
-      ({ levels }, i) => levels === Infinity || Number.isInteger(first[i]),
-    );
+    const isOnGrid = this.space.parameters.every((parameter, i) => isValue(parameter, first[i]));
     const hasMoved = (row: number): boolean =>
       this.rungs.some(({ batch }, i) => i >= rung && batch.isTried(table.point(row)));
     return isOnGrid && !group.some(hasMoved);

@@ -1,7 +1,7 @@
 // The language of conditions and forbidden combinations. docs/rules.md gives its grammar.
 import { hintFor, quote } from "../input-error.js";
 import { readNumber } from "../number-text.js";
-import type { Parameter } from "../space/parameter.js";
+import { isValue, type Parameter } from "../space/parameter.js";
 import type { Tokens } from "./tokens.js";
 
 /** A point's codes, with NaN for each inactive parameter. */
@@ -178,7 +178,7 @@ export class ExpressionReader {
     if (operand.literal === undefined) return operand.value;
     if (parameter === undefined) return this.number(operand);
     const code = parameter.read(operand.literal);
-    if (parameter.levels === Infinity ? Number.isNaN(code) : !Number.isInteger(code)) {
+    if (!isValue(parameter, code)) {
       const hint = parameter.spec.list.length > 0 ? `; ${hintFor(operand.literal, parameter.spec.list)}` : "";
       this.tokens.fail(`${quote(operand.literal)} is not a value of ${quote(parameter.name)}${hint}`);
     }

@@ -1,6 +1,6 @@
 import { quote } from "../input-error.js";
 import type { Rules } from "../space/census.js";
-import type { Parameter } from "../space/parameter.js";
+import { isValue, type Parameter } from "../space/parameter.js";
 import { type Codes, ExpressionReader, type Test } from "./expression.js";
 import { Tokens } from "./tokens.js";
 
@@ -15,12 +15,12 @@ interface Condition {
 function readCondition(tokens: Tokens, parameters: readonly Parameter[]): Condition {
   const reader = new ExpressionReader(tokens, parameters);
   const index = reader.indexOf(tokens.atom("a parameter").text);
-  const { name, ordered, levels, read, codeAt } = parameters[index];
+  const { name, ordered, read, codeAt } = parameters[index];
   tokens.expect("if");
   const isActive = reader.test();
   const given = tokens.accept("else") && tokens.atom("a value").text;
   const fixed = given === undefined ? codeAt(ordered ? 0.5 : 0) : read(given);
-  if (levels === Infinity ? Number.isNaN(fixed) : !Number.isInteger(fixed)) {
+  if (!isValue(parameters[index], fixed)) {
     tokens.fail(`${quote(given ?? "")} is not a value of ${quote(name)}`);
   }
   return { index, isActive, parents: [...reader.used], fixed };

@@ -1,4 +1,4 @@
-import { type InputError, quote } from "../input-error.js";
+import { quote } from "../input-error.js";
 import { settingError } from "../settings.js";
 
 export interface Token {
@@ -72,7 +72,6 @@ export class Tokens {
   }
 
   fail(problem: string): never {
-    const error: InputError = settingError(this.setting, problem);
-    throw error;
+    throw settingError(this.setting, problem);
   }
 }

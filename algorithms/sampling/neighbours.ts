@@ -1,5 +1,5 @@
 import { clamp } from "../numerics/basics.js";
-import type { Parameter } from "../space/parameter.js";
+import { type Parameter, squaredGap } from "../space/parameter.js";
 import type { Space } from "../space/space.js";
 import type { Random } from "./random.js";
 
@@ -38,6 +38,6 @@ export function perturb(space: Space, positions: Float64Array, random: Random): 
 /** From 0 for equal positions to 1 for ones that are as far apart as can be. */
 export function meanSquaredGap(a: Float64Array, b: Float64Array): number {
   let sum = 0;
-  for (let i = 0; i < a.length; i++) sum += Math.min((a[i] - b[i]) ** 2, 1);
+  for (let i = 0; i < a.length; i++) sum += squaredGap(a[i], b[i]);
   return sum / a.length;
 }

@@ -1,17 +1,14 @@
 import type { History } from "../history/history.js";
+import { squaredGap } from "../space/parameter.js";
 import type { Space } from "../space/space.js";
 
 const MOST_TRIALS = 96;
 const LEAST_RELEVANCE = 0.02;
 
-function gap(a: number, b: number): number {
-  return Math.min((a - b) ** 2, 1);
-}
-
 /** The mean squared distance, in one parameter, between the points of two groups. */
 function meanGap(first: readonly Float64Array[], second: readonly Float64Array[], i: number): number {
   let sum = 0;
-  for (const a of first) for (const b of second) sum += gap(a[i], b[i]);
+  for (const a of first) for (const b of second) sum += squaredGap(a[i], b[i]);
   return sum / (first.length * second.length);
 }
 
@@ -40,7 +37,7 @@ export function survivalModel(
     let sum = 0;
     for (const other of group) {
       let squared = 1e-12;
-      for (let i = 0; i < weights.length; i++) squared += weights[i] * gap(positions[i], other[i]);
+      for (let i = 0; i < weights.length; i++) squared += weights[i] * squaredGap(positions[i], other[i]);
       sum += 1 / (squared * squared);
     }
     return sum;

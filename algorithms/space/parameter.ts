@@ -39,6 +39,16 @@ export interface Parameter {
   quantile(share: number): number;
 }
 
+/** False for the code of text outside the space, or of a number between two steps. */
+export function isValue({ levels }: Parameter, code: number): boolean {
+  return levels === Infinity ? !Number.isNaN(code) : Number.isInteger(code);
+}
+
+/** The squared distance of two positions, whether the values are ordered or not. */
+export function squaredGap(a: number, b: number): number {
+  return Math.min((a - b) ** 2, 1);
+}
+
 export function parameterError(
   spec: Pick<ParameterSpec, "name">,
   field: string,
